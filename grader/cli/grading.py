@@ -1,6 +1,9 @@
 """The commands that issue and grade: generate, grade, makeup, term, undo, history and backup.
 
 Each calls the public function of its name, and prints a summary.
+
+Imports are inside the commands, so that start-up is quick. `workers_started` takes the seconds of work to expect, the
+module that the workers are to load, and any chores for this process to do while they are busy.
 """
 
 import sys

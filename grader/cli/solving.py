@@ -75,7 +75,7 @@ def solve(words: tuple[str, ...], given: Path | None, table: Path | None, as_jso
     found = find_kind(name, Path())
     if table:
         options["points"] = text_in(table, MAX_BYTES) or ""
-    typed = given_as_typed(found.kind, options, "--", labelled=bool(table))
+    typed = given_as_typed(found.kind, options, prefix="--", labelled=bool(table))
     solution = solution_of(found, (given_in(given) if given else {}) | typed)
     if html:
         write_whole(html, solution.page())

@@ -43,13 +43,15 @@ def _respelt(text: str, random: Random) -> str:
 
 def _wrong(part: Part, random: Random) -> str:
     """Return a wrong answer: mostly a named mistake, with the first ones likeliest, and otherwise a slip."""
+    # `asked` is the answer's type. It loads a stored value, spells one as it is typed, and nudges one a little.
     asked, key = part.asked, part.asked.load(part.answer)
     if part.mistakes and random.random() < 0.7:
         position = int(len(part.mistakes) * random.random() ** 2)  # the square leans towards 0
         _, mistaken_answer = part.mistakes[position]
         return asked.typed(asked.load(mistaken_answer))
     slips = (asked.nudge(key, random) for _ in range(100))
-    return next((asked.typed(slip) for slip in slips if not asked.confuses(key, slip, 2)), "...")
+    # A slip must not pass for the key when it is rounded. If none will do, the answer is left as "...".
+    return next((asked.typed(slip) for slip in slips if not asked.confuses(key, slip, decimals=2)), "...")
 
 
 def attempt(questions: Questions, skill: float, random: Random) -> dict[str, tuple[str, bool]]:

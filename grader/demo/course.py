@@ -16,6 +16,7 @@ from grader.summaries.term import term_summary
 from grader.terms import term
 from templates.environment import render
 
+# The weeks that each quiz covers, and the day on which each quiz that is over was handed in.
 WEEKS = {"week1": "1", "week2": "2", "week3": "3", "exam": "1-3", "week4": "4"}
 HANDED_IN = {"week1": "2026-09-12", "week2": "2026-09-19", "week3": "2026-09-26", "exam": "2026-09-30"}
 MISSES_A_QUIZ = 0.08  # the chance, for a weekly one
@@ -39,7 +40,7 @@ def run_course(folder: Path, roster: Path, seed: str, say: Callable[[str], objec
     random = Random(seed)
     write_whole(file, render("demo-course.toml.j2", seed=seed, roster=roster.name))
     for name, weeks in WEEKS.items():
-        write_whole(folder / f"{name}.toml", starter_quiz("week", "", weeks, name))
+        write_whole(folder / f"{name}.toml", starter_quiz("week", seed="", week=weeks, name=name))
     say(f"$ kmquiz generate {file} --out {course}")
     say(issue_summary(generate(file, course)))
     skills = {student: random.uniform(0.4, 1) for student in open_quiz(course / "week1").variants.students}

@@ -33,6 +33,7 @@ ANIMALS = (
     "Marmot Newt Okapi Puffin Quokka Raccoon Stoat Tapir Urchin Vole Walrus Yak"
 )
 STUDENTS = {f"s{number:03}": animal for number, animal in enumerate(ANIMALS.split(), 1)}
+# The students who do something unusual. COPIER hands in the answers to the questions of SOURCE.
 MISSING, DAMAGED, UNREADABLE, LATE, COPIER, SOURCE = "s005", "s009", "s012", "s015", "s020", "s021"
 
 
@@ -67,6 +68,7 @@ def _handed_in(key: Key, folder: Path) -> Iterator[tuple[str, bytes]]:
             answers[_puzzling(key)] = '"see my working on paper"'
         content = filled_in((folder / record.notebook).read_bytes(), answers)
         late_flag = "_LATE" if student == LATE else ""
+        # Canvas names a file NAME[_LATE]_ACCOUNT_SUBMISSION_FILENAME.
         name = f"{STUDENTS[student].lower()}demo{late_flag}_{_account(student)}_8800{number:02}"
         if student != MISSING:
             yield f"{name}_{key.quiz}.ipynb", content[: len(content) // 2] if student == DAMAGED else content
@@ -92,6 +94,7 @@ def run_demo(folder: Path, say: Callable[[str], object], weeks: int | str = DEFA
     say(f"\n2. The students hand in, and a TA grades Canvas's download.\n$ kmquiz grade {week} {download}")
     say(grading_summary(grade(week, download)))
 
+    # The TA's decision is written only into an empty table, so a second run keeps what the user has put there.
     if (week / OVERRIDES).read_bytes() == csv_bytes([OVERRIDE_HEADINGS]):
         decision = [UNREADABLE, _puzzling(sheet), "0.5", "Your working on paper has the right idea."]
         write_whole(week / OVERRIDES, csv_bytes([OVERRIDE_HEADINGS, decision]))

@@ -50,7 +50,7 @@ class CourseFiles:
             raise InputError(
                 f"the course was issued from {path}, which is gone. Run `kmquiz generate` where it is now."
             )
-        return TomlFile.read(path.parent, path.name, "quiz")
+        return TomlFile.read(path.parent, path.name, array="quiz")
 
     @property
     def root(self) -> Path:
@@ -81,9 +81,11 @@ class CourseFiles:
         """Return a file that the course lists, or else a draft or a bank beside the course file."""
         quiz = TomlFile.read(self.root, name)
         top = quiz.sections.top
-        has_questions = bool(quiz.sections) or top.keys() >= {"name", "title"}
+        # A new draft has no questions yet, but has a name and a title.
+        is_quiz_or_bank = bool(quiz.sections) or top.keys() >= {"name", "title"}
+        # A file with [[quiz]] tables is another course file.
         is_beside = quiz.path.parent == self.root and quiz.path != self.file.path and "quiz" not in top
-        if not (has_questions and is_beside) and self.place_of(quiz) is None:
+        if not (is_quiz_or_bank and is_beside) and self.place_of(quiz) is None:
             raise InputError(f"{quiz.name} is not one of this course's quiz files.")
         return quiz
 
@@ -122,6 +124,7 @@ class CourseFiles:
         ledger = self.ledger_of(quiz)
         if not ledger or not is_released(ledger):
             return set()
+        # A revision is one edition of the quiz, and its `origins` has an entry for each of its questions.
         return {name for revision in ledger.variants.revisions.values() for name in revision.origins}
 
     def new_quiz(self, title: str, weeks: str = "") -> TomlFile:

@@ -21,7 +21,10 @@ from problems.errors import InputError
 
 
 def _time_in(text: str) -> datetime | str:
-    """Return a time, or else the text, for the course file's reader to read or refuse."""
+    """Return a time, or else the text, for the course file's reader to read or refuse.
+
+    A browser's date-and-time control sends a text such as "2031-03-04T17:00".
+    """
     with suppress(ValueError):
         if "T" in text:
             return datetime.fromisoformat(text)
@@ -56,6 +59,8 @@ def dates_of(files: CourseFiles, quiz: TomlFile) -> Settings:
     """
     settings, calendar, ledger = files.settings_of(quiz), files.course.calendar, files.ledger_of(quiz)
     stated = {name: as_text(settings[name]) for name in SETTINGS if name in settings}
+    # `policy` is what holds now, and `before` is what the files said when they were last issued. Only the settings in
+    # which the files have changed since are laid over it.
     policy, before = (ledger.state.policy, ledger.state.stated) if ledger else (Policy(), {})
     typed = as_typed(replace(policy, **as_stated(stated, before, calendar)), calendar)
     usual = as_typed(Policy(), calendar) | {"group": ""}

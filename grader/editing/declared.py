@@ -59,6 +59,7 @@ def box_for(setting: str, declared: inspect.Field, words: SettingLabel | None = 
 
 def setting_box(kind: AnyKind, name: str) -> SettingBox:
     """Return the box for one of a kind's own settings. A short name, such as k, goes by its description."""
+    # `difficulty` means the same in every kind, so it alone takes its label from the editor's own words.
     box = box_for(name, fields_of(kind.settings)[name], None if name == "difficulty" else SettingLabel(in_words(name)))
     return replace(box, label=f"{box.help} ({name})", help="") if len(name) < 3 and 0 < len(box.help) < 40 else box
 
@@ -72,6 +73,7 @@ def given_box(kind: AnyKind, name: str) -> SettingBox:
             raise InputError(f"{data.faults[name]}.")
         if "null" in json.dumps(data.given[name]):
             raise InputError("a quiz file cannot hold a missing value.")
+        # A tree that is typed with <= also sets the given `inclusive`, which this box cannot store.
         if data.given.keys() != {name}:
             raise InputError(f"write it with < alone, and set {', '.join(data.given.keys() - {name})} in its own box.")
         return data.given[name]

@@ -28,13 +28,14 @@ from templates.authored import in_dollars
 from templates.wording import Wording
 
 PATIENCE = 1.0  # seconds, after which a slow question's sample stops
-FEWEST = 20  # variants, which the sample has all the same
+FEWEST = 20  # the least variants in a sample, however slow the question is
 _SHARED = ("decimals", "partial")  # the settings of a quiz that show in its questions
 
 
 def check_reach(settings: Settings, root: Path, folder: Path) -> None:
     """Refuse settings that name a file outside the course. `folder` is the quiz file's."""
     settings = resolved(settings, folder, within=root)
+    # `resolved` and `inside` raise the error. The texts are searched both as they are and as issuing rewrites them.
     for path in image_paths([settings, in_dollars(settings)], folder):
         inside(root, path)
 
@@ -61,6 +62,7 @@ def heading_of(file: TomlFile, settings: Settings) -> QuizEntry:
     """Return those of a quiz's own settings that its form has, as they would be issued."""
     shown = {field.setting: settings[field.setting] for _, field in controls(quiz_form()) if field.setting in settings}
     with _in_short(file.root, file.path):
+        # A quiz must have a question, so it is read with a dummy one.
         return _parsed(file.root, file.path, shown | {"question": [{"kind": "written", "text": "Any"}]}).settings
 
 

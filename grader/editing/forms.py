@@ -81,6 +81,7 @@ def _with_the_rest(form: Form, shapes: Iterable[Shape], left_out: Collection[str
 def _built_in_form(kind: AnyKind) -> Form:
     """Return the form for a question of a built-in kind."""
     form_box = box_for("form", fields_of(QuestionEntry)["form"])
+    # form = "code" is offered only if one of the kind's asks can be answered by a function.
     if not any(ask.code for ask in kind.asks.values()):
         form_box = replace(form_box, choices=tuple(choice for choice in form_box.choices if choice.text != "code"))
     settings = (setting_box(kind, name) for name in kind.setting_names)

@@ -24,7 +24,10 @@ from problems.errors import InputError
 
 @dataclass(frozen=True)
 class IssueRequest:
-    """An instructor's request to issue. `regrade` and `replace` are their answers so far, as `generate` takes them."""
+    """An instructor's request to issue. `regrade` and `replace` are their answers so far, as `generate` takes them.
+
+    Those name the edited questions that are still the same ones, and those that have become others.
+    """
 
     folder: Path
     course_file: TomlFile
@@ -49,8 +52,8 @@ class QuizOutcome:
     is_new: bool
     marks: str
     questions: int
-    edit: str | None  # what a new revision changes, in words
-    policy: str  # in words, if it is new or has changed
+    edit: str | None  # what a new revision changes, in words, or None if there is no new revision
+    policy: str  # its dates and rules in words, if it is new or has changed
     is_open_at_once: bool  # students could start it as soon as it is issued, and none has started it yet
     is_practice: bool
     is_past_due: bool
@@ -64,10 +67,10 @@ class IssueOutcome:
 
     quizzes: list[QuizOutcome]  # the quizzes that issuing would change
     students: int
-    added: Sequence[str]
-    dropped: Sequence[str]
-    unlisted: Sequence[str]
-    links_ended: bool
+    added: Sequence[str]  # the students who join
+    dropped: Sequence[str]  # the students who leave
+    unlisted: Sequence[str]  # the quizzes that the course file no longer lists
+    links_ended: bool  # everyone's private link to the web app is replaced
 
 
 def _quiz_outcome(name: str, issue: Issue, course: CourseIssue) -> QuizOutcome:
@@ -119,6 +122,7 @@ def _trial_copy(course_file: TomlFile, text: str) -> Iterator[Path]:
         path.write_text(text, "utf-8")
         yield path
     except InputError as error:
+        # The instructor knows nothing of the copy, so the error names the real file.
         error.args = tuple(
             argument.replace(path.name, course_file.path.name) if isinstance(argument, str) else argument
             for argument in error.args

@@ -36,6 +36,7 @@ def picked(pick: str, banked: Callable[[], list[OfferedKind]]) -> Settings:
 
 
 def _of_kind(kind: str, week: int | None = None) -> OfferedKind:
+    """Return the offer of a built-in kind. Only a kind in `ANY_WEEK`, which serves every week, is given a `week`."""
     return OfferedKind(f"kind {kind} {week or ''}".strip(), kind_title(kind), kind_named(kind).about)
 
 

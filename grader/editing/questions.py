@@ -26,7 +26,7 @@ _OWN_SORTS = {
 # A place for a student's value in a text, such as {{ a }}.
 _BLANK = re.compile(r"\{\{.*?\}\}")
 _MARKUP = re.compile(r"!\[[^\]]*\]\([^)]*\)|[$*{}\\]")  # a picture, or a sign of Markdown's or TeX's
-MOST_PARTS = 26
+MOST_PARTS = 26  # parts are lettered from a to z
 
 
 def id_of(stated: Settings, index: int) -> str:
@@ -73,6 +73,7 @@ def with_question(quiz: Sections, question: Settings, issued_ids: Collection[str
     question = {name: value for name, value in question.items() if name != "id"}
     taken = [*issued_ids, *(id_of(stated, index) for index, stated in enumerate(quiz.entries))]
     highest = max((int(number[1]) for name in taken if (number := _BY_PLACE.fullmatch(name))), default=0)
+    # The id is written down only if the one from its place would not be higher than all that are taken.
     return quiz.added(question | {"id": f"q{highest + 1}"} if highest > len(quiz) else question)
 
 

@@ -73,7 +73,8 @@ def _formulas(setting: str, stated: Settings) -> str:
 def _options(rows: list[RowTexts], under: Texts) -> Settings:
     """Return the settings for the rows of options, and for the boxes under them."""
     options = [row["text"] for row in rows]
-    has_numbers = any(option.strip("$ ").isdecimal() for option in options)  # then a place could mean an option
+    # Among options such as "2" and "$3$", right = 2 could be a place or an option, so ticked ones go by their text.
+    has_numbers = any(option.strip("$ ").isdecimal() for option in options)
 
     def picks(setting: str) -> list[Any]:
         ticked = [row["text"] if has_numbers else place for place, row in enumerate(rows, 1) if row[setting]]
@@ -133,6 +134,7 @@ def _vary_row(name: str, values: Any) -> RowTexts:
 def _varied(row: RowTexts) -> Any:
     """Return the value under `vary` that a row states."""
     values = values_in(row["values"])
+    # A single value that is not a range, such as 5, becomes a list of one.
     if not isinstance(values, list | dict) and ".." not in str(values):
         values = [values] if row["values"] else []
     if not (row["size"] or row["rule"]):

@@ -144,6 +144,7 @@ def _update(table: MutableMapping[str, Any], old: Settings, new: Settings) -> No
         elif _can_stay_a_table(current, old.get(name), value):
             _update(table[name], old[name], value)
         else:
+            # A table with a header of its own is removed first, since what replaces it may be a plain line.
             if isinstance(current, AoT | Mapping) and not isinstance(current, InlineTable):
                 del table[name]
             table[name] = _item(name, value)
@@ -164,6 +165,7 @@ def _changed(text: str, array: str, new: Settings) -> str:
     # A comment outlives the line that it stood on.
     lost = Counter(_comments(text)) - Counter(_comments(changed))
     changed += "".join(f"{comment}\n" for comment in lost.elements())
+    # Read the result back, so that no odd layout can silently give other settings than those that were meant.
     if tomllib.loads(changed) != ({array: [new]} if array else new):
         raise InputError("the editor cannot make this change in a file that is laid out like this. Edit it by hand.")
     return changed
@@ -183,6 +185,7 @@ class Sections:
         sections: list[str] = []
         around = [""]
         for header, piece in _cut(text + "\n"):
+            # A header alone is valid TOML: [[question]] gives a list, [[question.part]] a table, and any other None.
             opened = tomllib.loads(header).get(array)
             if isinstance(opened, list):
                 sections.append(piece)

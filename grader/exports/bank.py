@@ -2,6 +2,11 @@
 
 Those platforms draw one of a pool of variants for each student, and can mark only numbers and choices. So a part of any
 other type is posed in one of those forms.
+
+A `Wording` is one variant of a question with its words. A part's `asked` is the type of its answer, which describes its
+own shape (problems/answers/shapes.py): `picks` if it is chosen from a few values, and `entry_layout` if it has a fixed
+number of entries. The `depth` of those is 0 for one number, 1 for a list and 2 for a matrix. A named mistake is a known
+way to go wrong, stored with the answer that it gives.
 """
 
 import re
@@ -30,7 +35,7 @@ from templates.media.html import html
 from templates.passage import Passage, part_title
 from templates.wording import Wording, form_words
 
-MOST_BOXES = 30
+MOST_BOXES = 30  # the most check boxes, or points to label, in one part
 MOST_DIGITS = 12  # of a number that stands for a list of labels
 _PRECISE = Context(prec=18)
 _EMBEDDED = re.compile(r'src="data:image/(\w+)[\w+]*;base64,([^"]*)"')  # an image in the instructor's text
@@ -127,6 +132,7 @@ def fits_one_number(part: Part) -> bool:
 def mistakes_alike(part: Part) -> tuple[tuple[str, Any], ...]:
     """Return the part's mistakes without any transposed matrix, which fits neither the blanks nor the other options."""
     layout = part.asked.entry_layout
+    # Only a true matrix, whose rows have no noun of their own, can be transposed, and a square one keeps its shape.
     if layout and layout.depth == 2 and not layout.row_noun and layout.rows != layout.columns:
         return tuple((mistake, rows) for mistake, rows in part.mistakes if len(rows) == len(part.answer))
     return part.mistakes
@@ -171,10 +177,11 @@ def posed(wording: Wording, name: str, form: Form) -> PosedPart:
     if len(wording.question.parts) > 1:
         prompt = [f"**{part_title(name)}.** {prompt[0]}", *prompt[1:]]
     answer = str(wording.answer(name)[0])
+    # These need no conversion.
     if part.is_written or option_letters(part) or form == "typed" or (form == "number" and is_one_number(part)):
-        return PosedPart(name, part, prompt, answer, False)
+        return PosedPart(name, part, prompt, answer, converted=False)
     new, _ = _in_form(wording, name, form)
-    return PosedPart(name, new, prompt + form_words(new), f"{answer}, so the answer is {new.answer}", True)
+    return PosedPart(name, new, prompt + form_words(new), f"{answer}, so the answer is {new.answer}", converted=True)
 
 
 def solution(wording: Wording, parts: list[PosedPart]) -> Passage:
@@ -192,6 +199,7 @@ def accepted(key: Fraction, decimals: int, whole: bool) -> Iterator[tuple[Fracti
     key = Fraction(key)  # a root or a logarithm is from here on just its digits
     tolerance = Fraction(0) if whole else rounding.tolerance(key, decimals)
     yield key, tolerance
+    # The digits may also be cut off and not rounded, as 0.66 for 2/3.
     if not whole and abs(key - (cut := rounding.cut_off(key, decimals))) > tolerance:
         yield Fraction(cut), Fraction(0)
 

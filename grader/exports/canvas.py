@@ -27,7 +27,7 @@ _TABLE = '<table border="1" cellpadding="5" style="border-collapse: collapse">'
 
 def _posed(wording: Wording) -> list[PosedPart]:
     """Return a question's parts as Canvas can ask them: one number or one choice, or else several drop-downs."""
-    # Canvas would give a part that has been dropped the same weight as the others.
+    # Canvas would give a part that is worth 0 the same weight as the others, so it is left out, unless all are.
     parts = {name: part for name, part in wording.question.parts.items() if part.worth or not wording.question.worth}
     # Only drop-downs can hold several answers in one item, and separate items would be drawn apart.
     alone = len(parts) == 1
@@ -61,7 +61,7 @@ def _feedback(wording: Wording, parts: list[PosedPart], images: Files) -> str:
     cut = "*The rest of the working is too long for Canvas.*"
     shorter = [[*words[:end], cut] for end in reversed(range(len(words)))]
     # A trial keeps none of its images, so that no unused figure of a solution is among the course's files.
-    trial = Files(images.address, _TABLE, False)
+    trial = Files(images.address, _TABLE, draws=False)
     fitting = (
         passage
         for passage in (working, words, *shorter)

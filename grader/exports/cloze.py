@@ -5,6 +5,11 @@ each blank, and `blanks` gives what goes in the gaps. Named mistakes become opti
 
 In that syntax ~ parts the options. An option starts with = if it is right, or with its share of the marks, as in %50%,
 and its feedback follows a #. Here `stored` is an answer as the key holds it, in JSON.
+
+A part's `asked` is the type of its answer, which describes its own shape (problems/answers/shapes.py). It has an
+`entry_layout` if it has a fixed number of entries, whose `depth` is 0 for one number, 1 for a list and 2 for a matrix,
+and whose `free` says if any sign or multiple will do. It has `comparisons` if it is an equation or some inequalities. A
+part's `also` holds further answers that the instructor accepts.
 """
 
 import re
@@ -24,7 +29,7 @@ from templates.media.terminal import plain
 from templates.passage import Passage, Table
 from templates.wording import Wording
 
-GAP = "\ue002"  # where a blank goes
+GAP = "\ue002"  # a private-use character that marks where a blank goes
 # Moodle makes a blank as wide as its longest option. This one is longer than the rest, so the width tells nothing.
 _WIDEST = "-98765432109"
 _SYNTAX = re.compile(r"[~{}#&\\/\"]|^[=%*]")  # what would end an option, or give it marks
@@ -121,6 +126,7 @@ def _share_earned(part: Part, stored: Any, decimals: int) -> Fraction:
     """Return the share of the part that Moodle gives to a wrong answer, without `partial`."""
     if has_boxes(part):
         right, ticked = _ticked(part, part.answer), _ticked(part, stored)
+        # Some of the right ticks earn their share, but any wrong tick loses all.
         return Fraction(len(ticked), len(right)) if ticked < right else Fraction(0)
     keys, numbers = _numbers(part, part.answer), _numbers(part, stored)
     passing = [
@@ -188,6 +194,7 @@ def layout(part: Part) -> Passage:
 
 def _inert(text: str) -> str:
     """Return text that is safe inside a blank, with ~ } # and the like as entities. Moodle decodes them once."""
+    # U+2060 is an invisible character, which breaks up what Moodle would take for an emoticon.
     words = EMOTICON.sub(lambda match: f"{match[0][0]}\u2060{match[0][1:]}", " ".join(text.split()))
     return _SYNTAX.sub(lambda match: f"&#{ord(match[0])};", escape(words, quote=False))
 
@@ -258,5 +265,7 @@ def blanks(wording: Wording, posed: PosedPart) -> Iterator[str]:
                 for wrong_range in _ranges(number, decimals, whole)
                 if wrong_range.index(":") <= len(_WIDEST)
             ]
-            options += [_wrong(wording, posed.name, names, wrong_range, len(keys) == 1) for wrong_range in narrow]
+            options += [
+                _wrong(wording, posed.name, names, wrong_range, priced=len(keys) == 1) for wrong_range in narrow
+            ]
         yield "NUMERICAL:" + "~".join([*options, f"%0%{_WIDEST}:0"])

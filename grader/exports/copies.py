@@ -28,7 +28,7 @@ class Copy(NamedTuple):
     heading: Heading
     holder: str  # the student, version or spare under whose name its questions are stored
     questions: bytes  # as JSON
-    student: str = ""
+    student: str = ""  # empty for a master or a spare
 
 
 def _copy(variants: Variants, holder: str, variant: StoredVariant | None, heading: Heading, student: str = "") -> Copy:

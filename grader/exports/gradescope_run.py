@@ -75,6 +75,7 @@ def _marked(key: Key, student: str, attempts: list[Attempt], directory: Director
         return f"This notebook is {attempt.student}'s, but it is marked against your own questions." if foreign else ""
 
     choice = Chooser(key.quiz).choose(student, [Claim(attempt, doubt(attempt)) for attempt in attempts])
+    # An attempt is one file that has been read. `chosen` is the one that counts, or None if none can be marked.
     chosen, concerns = choice.attempt, choice.concerns
     if chosen is None:
         return _not_marked(f"{concerns[0].file}: {concerns[0].reason.removeprefix('Not marked: ')}")
@@ -127,6 +128,7 @@ def report(root: Path) -> Report:
     if not attempts:
         return _not_marked("No file was handed in.")
     senders = [directory.find(*(str(user[field]) for field in ("sid", "email") if user.get(field))) for user in users]
+    # The attempts by the student whom each notebook names, and under None those that name nobody who is known.
     own: dict[str | None, list[Attempt]] = {}
     for attempt in attempts:
         own.setdefault(directory.find(attempt.student) if attempt.student else None, []).append(attempt)

@@ -2,6 +2,10 @@
 
 Lengths are in points, from the top left of the answer's box. The `Bubbles` that are made here are kept with the sheet,
 and tell the scanner what each filled bubble means. In their pattern, each % stands for what one grid says.
+
+A part's `asked` is the type of its answer, which describes its own shape (problems/answers/shapes.py): `picks` if it is
+chosen from a few values, and `entry_layout` if it has a fixed number of entries. `PITCH` is the distance between
+neighbouring bubbles, and `CAPTION` is the height of the instruction at the top of a box.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -120,6 +124,7 @@ def _number_grid(
 def _entries(part: Part) -> tuple[str, list[str]] | None:
     """Return the pattern of an answer that is made of numbers, such as "[%, %]", and a name for each number."""
     layout = part.asked.entry_layout
+    # The depth is 0 for one number, 1 for a list, 2 for a matrix and 3 for a list of matrices.
     if layout is None or layout.are_labels or layout.depth > 2:
         return None
     if layout.depth == 0:
@@ -157,6 +162,7 @@ def _numbers(part: Part, precision: int) -> BubbleGrid | None:
         if place and place % across == 0:
             top = _bottom(grids[-1])
         left = MARGIN + grid_width * (place % across)
+        # An answer that may be rounded need not be whole, so its grid has a point and a fraction bar too.
         grid, its_labels = _number_grid(left, top, name, columns, "-./" if part.asked.rounds else "-")
         grids.append(grid)
         labels += its_labels
@@ -167,12 +173,12 @@ def _numbers(part: Part, precision: int) -> BubbleGrid | None:
 
 def _picked(part: Part, picks: Picks) -> BubbleGrid | None:
     """Return the bubbles for an answer that is picked from some values, or None if they would not fit."""
-    if picks.several:
+    if picks.several:  # the answer is a set
         members = boxes(part)
         return _members(picks.noun, members) if 0 < len(members) <= MOST_BOXES else None
     if not picks.are_letters and not 0 < len(picks.values) <= MOST_LABELS:
         return None
-    if picks.points:
+    if picks.points:  # one value is picked for each of so many points
         return _labelling(picks.points, picks.values) if picks.points <= MOST_BOXES else None
     return _one_of(picks.values)
 
@@ -207,6 +213,7 @@ def id_drawing(students: Collection[str], places: Sequence[int]) -> BubbleGrid |
         labels += [*its_labels, GridLabel(left + 17, top, _ordinal(place + 1), "right")]
         left += width
     instruction = "Write your id and name. Then fill a bubble for each character of the id that is named below"
+    # Some ids are too short to have a character in every place.
     is_ragged = any(ids.NO_CHARACTER in group.values for (group,) in grids)
     instruction += ", or – if your id is shorter." if is_ragged else "."
     return (

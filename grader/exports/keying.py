@@ -29,12 +29,15 @@ def _updated(
 
     A row with anything typed in it stays as it is, with the variant that its answers were given to. So does the
     row of a student who is not among `printed_for`, since their sheet is still the earlier one.
+
+    `column` is the place of the students' ids.
     """
     new_parts = [name for name in key.parts if table.column(plain_heading(name)) is None]
     headings, directory = table.headings + new_parts, Directory(key.students, {})
     own = {table.column(name) for name in _OWN}
     rows, listed = [headings], set()
     for number, row in table.rows.items():
+        # An id may have an apostrophe before it, which kept a spreadsheet from taking it for a formula.
         listed.add(student := directory.find(row[column].strip(), row[column].strip().removeprefix("'")))
         is_typed_in = any(cell.strip() for index, cell in enumerate(row) if index not in own)
         if is_typed_in or (student and student not in printed_for):
@@ -45,7 +48,11 @@ def _updated(
 
 
 def write_table(key: Key, path: Path, printed_for: Collection[str], has_masters: bool = False) -> str:
-    """Write the table or bring it up to date, and say what to do with it."""
+    """Write the table or bring it up to date, and say what to do with it.
+
+    `printed_for` are the students whose sheets this export has printed. A master is one lettered version's sheet, to be
+    photocopied.
+    """
     table = TableFile(path, list(_OWN), {})
     try:
         table = read_table(path, lambda heading: plain_heading(heading) in _OWN) if path.exists() else table

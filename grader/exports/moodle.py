@@ -89,6 +89,7 @@ def write(request: ExportRequest) -> list[str]:
     categories, notes = {}, []
     for name, wordings in bank.pool(key, request.variants).items():
         variants = _posed(wordings)
+        # A question has no parts left if they are all worth 0.
         if variants[0]:
             categories[name] = list(map(_item, wordings, variants))
         notes.append(_note(name, wordings, variants) if variants[0] else f"{name} is left out: it is worth 0.")

@@ -2,6 +2,9 @@
 
 All are written as HTML. If the extra for scanning is installed, the sheets are also set as a PDF whose pages can be
 scanned back in. copies.py chooses the sheets, and typesetting.py sets them.
+
+A master is one lettered version's sheet, to be photocopied, and a spare is a sheet that anyone may take. In this file,
+`main` is the path of the students' file, and `start` is the text with which the other files' paths begin.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -34,8 +37,8 @@ from templates.media.typst import paper_svg
 from templates.pages import render_page
 from templates.wording import Wording
 
-PAPERS = {"a4": "a4", "letter": "us-letter"}
-_PAGES = ("sheet", "key", "solutions")
+PAPERS = {"a4": "a4", "letter": "us-letter"}  # Typst's name for each size
+_PAGES = ("sheet", "key", "solutions")  # the three HTML files: the students', and then the staff's two
 BATCH = 5  # sheets to a run of Typst, which keeps its last ten runs in memory. Each has its own copy of the fonts
 
 
@@ -74,6 +77,7 @@ def _set_batch(sheet: Sheet, secret: str, style: Style | None, batch: list[Copy]
     pdf, layouts = typeset(sheet, style, secret, list(zip(headings, wordings)))
     printed = []
     for (heading, holder, _, student), (code, layout) in zip(batch, layouts):
+        # Record the page of each part and, for a sheet with no student, which places of an id its bubbles ask for.
         parts = {box.part: box.page for box in layout.boxes if box.part != ID_BOX}
         is_master, id_places = heading.asks_id == "on every page", () if student else style.id_places
         record = PrintedSheet(code, heading.label, holder, heading.variant, parts, student, is_master, id_places)

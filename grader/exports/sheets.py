@@ -30,7 +30,7 @@ GUTTER = 12  # points between the words and a figure beside them
 SCALE = 0.48  # points to a pixel, for a figure that stands beside the words
 CORRECTION = 55  # the least width in points for writing beside bubbles
 ID_LINE = 34  # the height in points of a box for an id that is only written
-# Sentences for a student who types.
+# Sentences of a prompt that are for a student who types, and so are taken out.
 _LIST_THEM = "Give the numbers of all the options that apply."
 _TYPE_ROOTS = "You can also type roots and logarithms, with `sqrt` and `ln`. "
 _HOW_TO_MARK = (
@@ -52,10 +52,10 @@ class Heading(NamedTuple):
 class Style:
     """The settings that all the sheets of an export share."""
 
-    paper: str
-    with_number_grids: bool
-    id_places: tuple[int, ...]
-    id_bubbles: BubbleGrid | None
+    paper: str  # its size, by Typst's name
+    with_number_grids: bool  # numbers are given in bubbles too, and not only choices
+    id_places: tuple[int, ...]  # the places in an id that tell the class apart
+    id_bubbles: BubbleGrid | None  # the bubbles for those places, or None if the id is only written
 
 
 class _PartMarkup(NamedTuple):
@@ -120,7 +120,7 @@ class SheetWriter:
 
     sheet: Sheet
     style: Style
-    picture: Picture
+    picture: Picture  # keeps an image's bytes, and returns the path by which Typst finds them
     bubbles: dict[str, Bubbles] = field(default_factory=dict)  # by part
 
     def _part(self, name: str, wording: Wording) -> _PartMarkup:
@@ -151,9 +151,11 @@ class SheetWriter:
         situation = wording.situation()
         parts = [self._part(part, wording) for part in wording.question.parts]
         scenes = [block for block in situation if not isinstance(block, str | Table)]
+        # Only a lone figure can stand beside the words. Otherwise the full width leaves no room for a column.
         drawn, width, height = figure(scenes[0], SCALE) if len(scenes) == 1 else ("", WIDTH, 0)
         # The situation is split into what stands above, at full width, and what stands in a column beside the figure.
         above, column = situation, Passage()
+        # The figure must leave room for a column, and must not be a flat strip.
         if is_beside := WIDTH - width >= COLUMN and height > width / 3:
             words = [block for block in situation if block is not scenes[0]]
             # A table that is too wide for the column goes above it, with the words that lead up to it.

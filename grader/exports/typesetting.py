@@ -84,6 +84,7 @@ def typeset(
         geometry = f"{lengths}#let code-pixels = {codes.PIXELS}\n"
         source = geometry + (ROOT / "exports/paper.typ").read_text("utf-8") + "".join(markups)
         (root / "main.typ").write_text(source, "utf-8", "replace")
+        # paper.typ reads the QR codes' pixels from this file, which is empty while the pages are laid out.
         (root / "codes").touch()
         try:
             compiler = typst.Compiler(root / "main.typ", root=root, font_paths=fonts())

@@ -54,12 +54,12 @@ class Authored:
     words: Words  # every passage, under the name that the key gives it
     given: Any = None  # the question's data, if everyone has the same
     parts: list[dict[str, Any]] = field(default_factory=list)  # each part's PART_SETTINGS
-    source: str = ""  # what follow-through needs
+    source: str = ""  # the entry as JSON, from which follow-through works a part out from a student's own answers
     # Refuses an unfair question, or else returns its recipe with the precision for the class.
     vetted: Callable[[Recipe], Recipe] = lambda recipe: recipe
     why_none: Callable[[Recipe], str] | None = None  # explains to the author why no values gave a usable variant
     rubric: tuple[written.RubricRow, ...] = ()
-    slip: str = ""  # why it cannot be issued as it stands. A quiz that is already out is still drawn
+    slip: str = ""  # why it cannot be issued as it stands, or "". A quiz that is already out is still drawn
 
 
 class _TextFiller:
@@ -67,6 +67,9 @@ class _TextFiller:
 
     `texts` are all that a student reads before answering, and `needed` are the names that the answers depend on. A
     needed value that no text prints is added to the first text, as "Here n = 3."
+
+    `vary` is the entry's own setting, and `varying` is that with `let` and `require`, once read. Its `ranges` are the
+    names that are drawn, and `taken` is those with the names under `let`.
     """
 
     def __init__(self, varying: Varying, vary: Mapping[str, Any], texts: list[str], needed: set[str]) -> None:
@@ -97,7 +100,11 @@ class _TextFiller:
         return self.fill(place, text, {name: names[name] for name in self.varying.taken})
 
     def check_shown(self, differ: Callable[[Values, Values], bool], steps: int) -> None:
-        """Refuse the question if two students could see the same text and yet need different answers."""
+        """Refuse the question if two students could see the same text and yet need different answers.
+
+        `differ` tells whether two sets of values need different answers. `steps` is the cost of one draw, as
+        `vetting.check_values` returns it, and limits how many are tried.
+        """
         printed = printed_whole(self.all_text)
         relevant = set(self.needed)
         # A `let` that is not printed whole depends on the names in its formula, which are defined before it.
@@ -130,6 +137,7 @@ def _choice(stated: Mapping[str, Any], folder: Path) -> Authored:
             raise InputError("options cannot hold a table or a plot. Put it in text.")
         return "".join(map(str, blocks))
 
+    # `option_text` uses `filler`, which is made from the question below, before any option is written.
     question = ChoiceQuestion(entry, option_text)
     varies = bool(question.varying.taken)  # otherwise {{ and }} are only TeX's braces
     texts = [entry.text, *question.texts] if varies else [""]
@@ -185,6 +193,7 @@ def _formula_words(
     passages = {"situation": filler.asking("text", filler.text, names), "solution": []}
     for ask, part in question.parts.items():
         names_with_answer = names | {"answer": keys[ask]}
+        # `blamed` puts the part's number before any error. Without `entry.part`, the entry is its own only part.
         with question.blamed(ask):
             if entry.part:
                 asking = filler.asking("text", part.text, names)
@@ -218,7 +227,7 @@ def _vetted_formula(question: FormulaQuestion, filler: _TextFiller, recipe: Reci
 
 
 def _open_sign(parts: Iterable[FormulaPart]) -> str:
-    """Return a request for the type of an answer that is an eigenvector, whose negative is usually as good, or ""."""
+    """Return a complaint if an answer is an eigenvector and has no `type` to say whether its sign counts, or ""."""
     if any(not part.type and not part.accept and _EIGENVECTOR.fullmatch(str(part.answer)) for part in parts):
         return (
             'answer is an eigenvector, so its negative would be marked wrong. Set type = "direction", '

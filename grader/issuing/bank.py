@@ -12,7 +12,8 @@ from grader.issuing.images import with_images_under
 from grader.store.tables import text_in
 from problems.errors import InputError, unknown
 
-MAX_BYTES, MAX_CHAIN = 2**20, 5
+MAX_BYTES = 2**20
+MAX_CHAIN = 5  # the most files that one `use` may lead through, since a question in a bank may use another
 _PYTHON_FILES = ("starter", "tests", "solution")  # the settings of a code question that may name a file
 
 
@@ -61,7 +62,7 @@ def _inherited(used: Mapping[str, Any], stated: Mapping[str, Any]) -> dict[str, 
 
 
 def resolved(stated: Mapping[str, Any], folder: Path, within: Path | None = None, depth: int = 0) -> dict[str, Any]:
-    """Return a question's settings, with those of the question that it uses under its own.
+    """Return a question's settings, with those of the question that it uses wherever it states none.
 
     With `within`, a file outside that folder is refused.
     """

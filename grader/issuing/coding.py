@@ -2,6 +2,10 @@
 
 The result is a `Tested`, which holds the starter, the tests and any data files. The tests are only parsed here. They
 are run by `solution_fault`, against the instructor's own solution and in the sandbox.
+
+A `Tested` keeps that solution as `model`, and each test's share of the marks, by its name, in `shares`. `examine` runs
+the tests on some cells, each a number and its source. The `Run` that it returns has an outcome for each test, and a
+`doubt` if the run cannot be trusted. Where there is no sandbox, the checks that need one find nothing.
 """
 
 import ast
@@ -154,7 +158,7 @@ def starter_is_a_solution(tested: Tested) -> bool:
         runtime.ready()
     except runtime.Unavailable:
         return False
-    return tested.accepts(None, examine(((0, tested.starter),), tested).outcomes, 0)
+    return tested.accepts(key=None, value=examine(((0, tested.starter),), tested).outcomes, decimals=0)
 
 
 def solution_in_visible_tests(tested: Tested) -> str:
@@ -170,7 +174,7 @@ def solution_in_visible_tests(tested: Tested) -> str:
             runtime.ready()
     except runtime.Unavailable:
         return ""
-    for helper, wanted in product(helpers, _defined(ast.parse(tested.starter), "")):
+    for helper, wanted in product(helpers, _defined(ast.parse(tested.starter), name="")):
         using = [test for test in tested.shares if uses_attribute(with_only([test], tested.tests), wanted)]
         if not using:
             continue
@@ -182,7 +186,7 @@ def solution_in_visible_tests(tested: Tested) -> str:
 
 
 def solution_fault(tested: Tested) -> str:
-    """Return what is wrong with the instructor's own solution. A test that it fails would cost everyone its marks."""
+    """Return what is wrong with the instructor's solution, or "". A test that it fails would cost everyone marks."""
     if not tested.model:
         return ""
     try:
@@ -191,7 +195,7 @@ def solution_fault(tested: Tested) -> str:
         return ""
     cells = ((0, tested.model),)
     run = examine(cells, tested)
-    if run.doubt or not tested.accepts(None, run.outcomes, 0):
+    if run.doubt or not tested.accepts(key=None, value=run.outcomes, decimals=0):
         return run.doubt or tested.why(None, run.outcomes, 0)
     if not tested.visible:
         return ""

@@ -6,6 +6,9 @@ out again on those old data (`Correction.applied_to`), and the outcome is compar
 
 There are four outcomes. Mending a typo changes WORDS; correcting which option is right changes the KEY (the right
 answer); other ranges for the numbers change the DATA; and another kind of question under the same name is ANOTHER.
+
+A question's `given` is its data. A part's `ask` names what it asks for, and its `form` says how it is answered: typed,
+as one number, as a choice among options, or as code.
 """
 
 from collections.abc import Mapping
@@ -99,6 +102,7 @@ def _among_options(shown: Part, part: Part) -> Part | None:
     """Return a part with its corrected answer among the options that the student was given, if it is there."""
     if shown.form != "choice" or encode(shown.options) == encode(part.options):
         return part
+    # Turn the new right letter into the value that it stands for, and find that value's letter among the old options.
     letter = shown.posed(part.unposed(part.answer), part.precision(0))
     if letter is None:
         return None
@@ -140,7 +144,7 @@ class Correction:
         form = next(iter(shown.parts.values())).form
         if encode(data) == encode(self.new.given) and form == self.entry.recipe.form:
             return self.new
-        if not (shown.own or _statements(shown)):  # no edit changes a built-in kind's key
+        if not (shown.own or _statements(shown)):  # a built-in kind with none of the instructor's words keeps its key
             return shown
         entry = self.entry
         if form != entry.recipe.form:
@@ -166,6 +170,7 @@ class Correction:
         kept = {name: part for name, part in parts.items() if part}
         if len(kept) < len(parts):
             return Corrected(shown, has_no_answer=True)
+        # The student rounded as they were told to, so `held_to` keeps that rule unless the new one is more lenient.
         return Corrected(replace(question, parts=kept).held_to(shown, decimals))
 
     def changes(self, shown: Question, corrected: Corrected | None) -> set[str]:
@@ -188,7 +193,10 @@ class Correction:
         return changed
 
     def still_fits(self, corrected: Corrected | None) -> bool:
-        """Return whether the question that was shown asks just what the new one does, so that its code can stay."""
+        """Return whether the question that was shown asks just what the new one does, so that its code can stay.
+
+        The code is the one that names a variant in its notebook, such as K3PD-7QAX.
+        """
 
         def asked(question: Question) -> bytes:
             return encode([question.given, question.parts])

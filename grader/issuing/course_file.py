@@ -25,7 +25,7 @@ from problems.errors import InputError, unknown
 from problems.questions.stated import converted
 
 COURSE_FILE, MAX_QUIZZES = "course.toml", 200
-# Those that a course may state for its quizzes.
+# The settings of a quiz file that a course may also state, for all its quizzes or for one.
 _QUIZ_SETTINGS = {*QuizEntry.__struct_fields__} - {"question", "seed", "timezone"}
 
 
@@ -117,6 +117,7 @@ def _staff(places: _Places, entries: list[dict[str, Any]]) -> list[Member]:
 def _check_policy(settings: Mapping[str, Any], calendar: Calendar) -> None:
     """Refuse any date, late penalty or the like among these settings that cannot be read."""
     stated = {name: as_text(value) for name, value in settings.items() if name in SETTINGS}
+    # These are called only for the errors that they raise.
     changed_fields(Policy(), as_stated(stated, {}, calendar), calendar)
 
 
@@ -143,6 +144,7 @@ def read_course(path: Path) -> CourseFile:
     places = _Places(path, toml_text(path))
     data = toml_data(path, places.text)
     course_settings = CourseEntry.__struct_fields__
+    # Anything else at the top of the file, such as a late penalty, is a default for every quiz.
     defaults = {name: value for name, value in data.items() if name not in course_settings}
     with places.within():
         for table in ("staff", "quiz", "outside"):
@@ -153,6 +155,7 @@ def read_course(path: Path) -> CourseFile:
         entry = converted({name: data[name] for name in course_settings if name in data}, CourseEntry, "setting")
         if not (entry.name.strip() and str(entry.seed).strip()) or len(entry.quiz) > MAX_QUIZZES:
             raise InputError(f"a course needs a name and a seed, and may have up to {MAX_QUIZZES} quizzes.")
+        # `is_stated` says that the zone is the instructor's choice, and was not just taken from this computer.
         calendar = Calendar(zone_named(entry.timezone), is_stated=True)
         _check_policy(defaults, calendar)
     staff = _staff(places, entry.staff)

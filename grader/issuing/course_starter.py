@@ -24,7 +24,7 @@ from problems.topics import TOPICS
 from templates.environment import render
 
 ROSTER = "id,name,section\ns001,Sample Student One,A\ns002,Sample Student Two,A\ns003,Sample Student Three,B\n"
-EXAMS = {"midterm": "1-6", "final": "1-12"}
+EXAMS = {"midterm": "1-6", "final": "1-12"}  # the weeks that each exam covers
 Files = dict[Path, str | bytes]  # each file's contents, by its path in the new folder
 
 
@@ -44,7 +44,9 @@ def new_course(start: date, zone: str, seed: str) -> Files:
 
     course = render("course.toml.j2", start=start, zone=zone, seed=seed, weeks=TOPICS, day=day, password=token_hex(3))
     quizzes = {f"week{week}": str(week) for week in TOPICS} | EXAMS
-    files: Files = {Path(f"{name}.toml"): starter_quiz("week", "", weeks, name) for name, weeks in quizzes.items()}
+    files: Files = {
+        Path(f"{name}.toml"): starter_quiz("week", seed="", week=weeks, name=name) for name, weeks in quizzes.items()
+    }
     return {Path(COURSE_FILE): course, Path("roster.csv"): ROSTER} | files
 
 
@@ -52,6 +54,7 @@ def _move_dates(table: MutableMapping[str, Any], shift: timedelta, calendar: Cal
     """Move a table's dates by whole days. Each keeps its time of day in the course's zone."""
     for name in DATES:
         if value := table.get(name):
+            # A day with no time of day means its start for `opens`, and otherwise its end.
             time = stated_time(str(value), name, calendar, "00:00:00" if name == "opens" else "23:59:59")
             table[name] = calendar.local(calendar.instant(time)).replace(tzinfo=None) + shift
 
@@ -83,6 +86,7 @@ def _needed_by(texts: list[str], folder: Path) -> Iterator[Path]:
     unnamed = list(_files_beside(folder))
     for text in texts:  # the list grows as banks of questions are found, so those are searched too
         for path in list(unnamed):
+            # An own kind is named without its files' endings: kind = "ridge" needs ridge.py and ridge.md.j2.
             kind = path.name.removesuffix(".py").removesuffix(".md.j2")
             if path.name in text or (kind != path.name and (f'"{kind}"' in text or f"'{kind}'" in text)):
                 unnamed.remove(path)

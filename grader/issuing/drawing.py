@@ -24,22 +24,24 @@ from grader.store.variants import SPARE, DrawnVariant, Variants, as_drawn, noteb
 from grader.workers import streamed_in_batches
 from templates.wording import Wording
 
-SECONDS_A_QUESTION = 0.0015
+SECONDS_A_QUESTION = 0.0015  # a rough guess, from which the number of workers is chosen
 
 
 class Holder(NamedTuple):
     """The owner of a variant: a student in some sitting, a lettered version, or a spare sheet."""
 
-    student: str
-    version: str = ""
+    student: str  # a student's id or a spare sheet's name, or "" for a version
+    version: str = ""  # its letter
     sitting: int = 0
 
     @property
     def name(self) -> str:
+        """Return the name under which the variant is stored."""
         return version_holder(self.version) if self.version else self.student
 
     @property
     def seed_name(self) -> str:
+        """Return the name that goes into the variant's seed."""
         return f"version {self.version}" if self.version else self.student
 
 
@@ -50,7 +52,10 @@ def holder_for(quiz: Quiz, student: str, sitting: int) -> Holder:
 
 
 def new_code(revision: Revision, holder: Holder, wordings: Mapping[str, Wording]) -> str:
-    """Return a code for what these questions ask. The secret is in it, so it tells nothing of the seed or the key."""
+    """Return a code such as K3PD-7QAX for what these questions ask.
+
+    It is a digest that includes the revision's secret, so it tells nothing of the seed or the key.
+    """
     asked = {}
     for name, wording in wordings.items():
         question = wording.question
@@ -105,6 +110,7 @@ def draw(variants: Variants, quiz: Quiz, students: Collection[str], staging: Sta
     lacking = [holder for holder in versions if not variants.issued(holder.name)]
     lacking += [holder for holder in holders.values() if not holder.version]
     _add_variants(variants, quiz, lacking, staging)
+    # The students of a lettered version are each given that version's variant.
     for student, holder in holders.items():
         if holder.version and (shared := variants.issued(holder.name)):
             variants.add(student, DrawnVariant(shared, variants.stored(shared)))
@@ -113,6 +119,7 @@ def draw(variants: Variants, quiz: Quiz, students: Collection[str], staging: Sta
 def draw_when_needed(variants: Variants, students: Collection[str]) -> None:
     """Draw these students' variants from the quiz as it was issued, and keep them."""
     draw(variants, quiz_of_revision(variants.revision), students)
+    # Saving now would also save a revision that a command is still making, so that is left to the command.
     if not variants.has_unsaved_revision:
         variants.save()
 

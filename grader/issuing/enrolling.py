@@ -29,6 +29,9 @@ def is_someone_else(person: Person, record: Student) -> bool:
     """Return whether a person in the roster is someone other than the student on record.
 
     A name or an e-mail address may change, but not all that is known of a person at once.
+
+    So it is someone else if the names disagree and no other id (an address or an LMS account) is shared, provided that
+    both have such ids, or else that the names have no word in common.
     """
     new_ids, old_ids = ({*map(caseless, entry.other_ids), *entry.accounts.values()} for entry in (person, record))
     is_named_otherwise = person.name and record.name and not names_agree(person.name, record.name)
@@ -92,6 +95,7 @@ def _shares_an_id(one: Person, other: Person) -> bool:
 def as_records(members: Mapping[str, Member]) -> dict[str, Student]:
     """Return the students among these people in the form that a `Directory` takes."""
     return {
+        # No variant is needed here, so only the name, the other ids and the accounts are filled in.
         student: Student("", "", msgspec.Raw(b"{}"), member.name, "", member.other_ids, member.accounts)
         for student, member in members.items()
         if not member.is_staff

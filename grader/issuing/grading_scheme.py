@@ -114,6 +114,7 @@ def scheme_of(stated: dict[str, Any], listings: list[Listing], outside: list[Out
 def check_groups_count(scheme: Scheme, listings: list[Listing], listed_groups: Collection[str]) -> None:
     """Refuse a group that [grading] never mentions, since it may be a misspelling of a group that counts."""
     words = set(re.findall(r"\w+", scheme.total))
+    # A total that uses no group at all has no group to be misspelt.
     if not any(formula_name(listing.group) in words for listing in listings):
         return
     named_quizzes = {quiz for word, quiz in term_names(listings).items() if word in words}

@@ -59,18 +59,18 @@ def _cell(name: str, source: str, code: bool = False, **metadata: Any) -> Cell:
 
 @lru_cache(4096)
 def _usual_code_cell(name: str, macro: str, *arguments: str) -> Cell:
-    return _cell(name, _usual(macro, *arguments), True)
+    return _cell(name, _usual(macro, *arguments), code=True)
 
 
 @lru_cache(1024)
 def _answer_cell(part_name: str, starter: str) -> Cell:
-    return _cell(f"{part_name}-answer", starter, True, deletable=False, tags=_RUNS_ON)
+    return _cell(f"{part_name}-answer", starter, code=True, deletable=False, tags=_RUNS_ON)
 
 
 @lru_cache(8)
 def _set_up_cell(packed_sheet: str, install: str) -> Cell:
     """Return the cell that switches the checks on. In a graded quiz it is mostly the same for the whole class."""
-    return _cell("set-up", macros(TEMPLATE).set_up(packed_sheet, repr(install)), True, **_FOLDED)
+    return _cell("set-up", macros(TEMPLATE).set_up(packed_sheet, repr(install)), code=True, **_FOLDED)
 
 
 def _title(sheet: Sheet, name: str) -> str:
@@ -95,7 +95,8 @@ def _question_cells(sheet: Sheet, name: str, title: str, situation: str, wording
         yield _cell(f"{part_name}-prompt", asking)
         starter = part.code.starter if part.code else _usual("answer", part_name, part.asked.expected)
         yield _answer_cell(part_name, starter)
-    if not part.is_written:  # a kernel cannot see a text cell until the notebook is saved
+    # A written question has only the one part. It gets no check, since a kernel cannot see an unsaved text cell.
+    if not part.is_written:
         yield _usual_code_cell(f"{name}-check", "check", name)
     if sheet.mode == "practice":
         answers = {part_name: markdown(wording.answer(part_name)) for part_name in wording.keyed}
@@ -123,7 +124,7 @@ def _file(sheet: Sheet, content: NotebookContent, question_cells: list[Cell]) ->
         *([_usual_code_cell("student-id", "student_id")] if content.version else []),
         *question_cells,
         _cell("closing", words.closing(sheet)),
-        _cell("check-all", words.check_all(identity), True),
+        _cell("check-all", words.check_all(identity), code=True),
     ]
     whole = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
     return msgspec.json.format(msgspec.json.encode(whole), indent=1) + b"\n"

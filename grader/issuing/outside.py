@@ -60,6 +60,7 @@ def _stated_maxima(roster: Roster, column: int) -> Iterator[str]:
     table = roster.table
     if "%" in table.headings[column]:
         yield "100"
+    # Canvas's export has a row of "Points Possible".
     yield from (row[column] for row in points_row(roster))
     is_only_mark = plain_heading(table.headings[column]) in _HEADINGS
     for index, heading in enumerate(table.headings):
@@ -93,8 +94,10 @@ def _marks_in_table(path: Path, outside: Outside, scheme: Scheme, directory: Dir
         try:
             if (student := directory.person(person)) is None:
                 raise InputError(f'"{person.id}" is not one student of this course')
+            # The row's name is not this student's, and is another student's.
             if directory.other_name(person, student) and (namesake := directory.namesake(person.name)):
                 raise InputError(f"it has the id of {student}, but the name of {namesake}")
+            # In a comma file, the marks 1,5 would become the marks 1 and the comment 5.
             if table.column("comment", "comments") == column + 1:
                 check_not_split(text, table.rows[person.row][column + 1].strip(), table.separator)
             if not 0 <= Fraction(mark := _mark_in(text, Fraction(outside.out_of))) <= Fraction(outside.out_of):
@@ -128,6 +131,7 @@ def with_marks(outside: Outside, scheme: Scheme, directory: Directory) -> Outsid
 def scheme_now(course: Course) -> Scheme:
     """Return a course's scheme, with the outside marks as their tables have them now, or else as they are recorded."""
     scheme, directory = course.settings.scheme, Directory(as_records(course.people()), {})
+    # A table may have been moved or copied together with the course's folder.
     located = (
         replace(mark, path=str(moved)) if (moved := course.moved_with_it(mark.path)).is_file() else mark
         for mark in scheme.outside

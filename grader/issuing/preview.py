@@ -23,7 +23,7 @@ from problems.errors import InputError
 from problems.questions.question import Question
 from templates.pages import render_page
 
-SAMPLE = 200
+SAMPLE = 200  # how many variants the figures are taken from
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Variety:
     ask: str
     distinct: float  # the share of variants whose data differ
     copying: float  # what another student's right answer earns
-    denominators: tuple[int, int]  # the least and the greatest, of each answer's largest
+    denominators: tuple[int, int]  # the least and the greatest, over the sample, of an answer's largest denominator
     mistakes: dict[str, float]  # for each named mistake, the share of the variants in which it gives a wrong answer
 
 

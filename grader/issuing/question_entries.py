@@ -52,8 +52,9 @@ def _settings_and_given(kind: AnyKind, entry: QuestionEntry, stated: dict[str, A
     if entry.given is None:
         return settings_of(kind, asks, stated, QuestionEntry.__struct_fields__), None
     # A convention, such as `halved`, is both a setting and a given.
+    # Only such a setting may stand beside `given`, and only if `given` does not state it too.
     for name in stated.keys() - (fields_of(kind.given).keys() - entry.given.keys()):
-        if name not in kind.setting_names:
+        if name not in kind.setting_names:  # `settings_of` then raises an error that suggests the right spelling
             settings_of(kind, asks, {name: stated[name]}, QuestionEntry.__struct_fields__)
         raise InputError(f'given fixes the data, so remove "{name}".')
     try:
@@ -78,7 +79,7 @@ def _code_question(name: str, entry: QuestionEntry, own: dict[str, Any], quiz: D
     entry = msgspec.structs.replace(entry, marks=total, form="code", partial=entry.partial is not False)
     words: dict[str, Passage] = {"situation": [], "ask tests": [entry.text.strip()], "solution": []}
     words["hint tests"] = [hint or "Try your code on a small example that you can work out by hand."]
-    recipe = recipe_of(name, entry, quiz, coding.KIND, (Settings(("tests",)), Given()), lambda follows: "")
+    recipe = recipe_of(name, entry, quiz, coding.KIND, (Settings(("tests",)), Given()), source=lambda follows: "")
     return QuizQuestion(
         recipe, authored=Authored(coding.KIND, lambda _: words), tested=coding.weighted(tested, test_marks)
     )
@@ -153,23 +154,27 @@ def read_entry(name: str, stated: dict[str, Any], quiz: Defaults) -> QuizQuestio
         raise InputError(f'id = "{name}" cannot name an answer. Use letters, digits and _, such as "q7" or "means".')
     if keyword.iskeyword(name) or name.lower() in _TAKEN:
         raise InputError(f'id = "{name}" is reserved. Choose another.')
+    # In the settings that may hold words, maths is put between dollar signs, however it was delimited.
     prose = stated.keys() if str(stated.get("kind")) in AUTHORS else stated.keys() & {"intro", "text"}
     stated = stated | {setting: in_dollars(stated[setting]) for setting in prose}
     own = {setting: value for setting, value in stated.items() if setting not in QuestionEntry.__struct_fields__}
-    # With no kind, its misspelling is among the rest.
+    # If "kind" is missing it may be misspelt, so every setting is passed on, and the error can name the misspelling.
     common = {setting: value for setting, value in stated.items() if setting not in own or "kind" not in stated}
     entry = converted(common, QuestionEntry, "setting")
     if entry.kind in AUTHORED and entry.kind not in own_names(quiz.folder):
         week = own.pop("week", None)
         return _with_week(_authored_question(name, entry, own, quiz), entry, week)
+    # `found.source` is an own kind's Python, and is empty for a built-in kind.
     found = find_kind(entry.kind, quiz.folder)
+    # `week` says where reports list the question, unless the kind has a setting or a given of that name.
     week = None if "week" in (*found.kind.setting_names, *fields_of(found.kind.given)) else own.pop("week", None)
     if not found.source and entry.given is None and "twist" in found.kind.setting_names:
         own = _without_an_untold_twist(entry, own)
+    # An exception in an own kind's Python is reported as that kind's fault.
     with blamed_on(entry.kind, found.source):
         settings, given = _settings_and_given(found.kind, entry, own)
         if found.source and given is None:
-            check_heeded(found.kind, settings.asks, own)
+            check_heeded(found.kind, settings.asks, own)  # refuses a setting that the kind ignores
 
     def source_to_keep(follows: bool) -> str:
         """Return an own kind's Python if marking needs it: for follow-through, or for its own answer types."""

@@ -71,7 +71,7 @@ class QuizEntry(msgspec.Struct, frozen=True):
     decimals: Annotated[int, Meta(ge=0, le=8)] = DECIMALS
     partial: bool = False
     credit: dict[str, Amount] = {}
-    versions: Annotated[int, Meta(ge=1, le=26)] = 0
+    versions: Annotated[int, Meta(ge=1, le=26)] = 0  # how many lettered versions, or 0 for each student's own data
     install: str = ""
     timezone: str = ""
     opens: str = ""
@@ -115,6 +115,7 @@ class Quiz:
         digests = {}
         for entry, table in zip(self.entries, self.tables):
             own_kind = [self.path.with_name(entry.recipe.kind.name + end) for end in (".py", TEMPLATE)]
+            # Only an instructor's own kind has a `script`, and its Python and its template lie beside the quiz file.
             files = [path.read_bytes() for path in own_kind] if entry.script else []
             stated = msgspec.json.encode({name: table[name] for name in table if name != "id"}, order="sorted")
             digests[entry.recipe.id] = digest_of(shared, stated, files, entry.tested)
@@ -122,7 +123,11 @@ class Quiz:
 
     @property
     def common_questions(self) -> dict[str, str]:
-        """Return a digest of each question whose solution helps everyone. It is the same in any quiz that asks it."""
+        """Return a digest of each question whose solution helps everyone. It is the same in any quiz that asks it.
+
+        Those are the questions with one key for the whole class: a choice, a concept or a written question, a coding
+        task, and any whose data are fixed.
+        """
         digests = {}
         for entry, table in zip(self.entries, self.tables):
             recipe = entry.recipe
@@ -206,6 +211,7 @@ def _quiz(source: Source, in_file: dict[str, Any]) -> Quiz:
     tables, questions = _read_questions(settings, folder)
     data["question"][:] = tables
     known = {mistake for question in questions for mistake in priceable(question.recipe.kind)}
+    # The course's default prices may name mistakes that this quiz cannot have.
     for name in settings.credit.keys() - known - source.defaults.get("credit", {}).keys():
         raise unknown("mistake under credit", name, sorted(known))
     # The fingerprint is of the file's own values, so neither comments nor a later release's new settings change it.

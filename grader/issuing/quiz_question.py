@@ -4,6 +4,9 @@ question_entries.py makes a `QuizQuestion`, and variants.py asks it for each stu
 draws the data (problems/drawing), and then writes every passage of the question, such as its situation, hints and
 solution, into a `Wording`. `phrases` is text that the class's variants have in common, against which each is compressed
 to keep the records small.
+
+The situation is the passage that comes before a question's parts, and an ask is one part's request. `blamed_on` reports
+an exception in an own kind's code as that kind's fault.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -39,7 +42,8 @@ class VariantOrder(NamedTuple):
 class QuizQuestion:
     """A question as the quiz file states it: the recipe for its variants, and where their words come from.
 
-    The words are a built-in kind's template, an own kind's `script`, or the entry's texts (`authored`).
+    The words are a built-in kind's template, an own kind's `script`, or the entry's texts (`authored`). An own kind
+    is one that the instructor wrote in Python.
     """
 
     recipe: Recipe
@@ -85,6 +89,7 @@ class QuizQuestion:
     def _order(self, order: VariantOrder) -> Order:
         """Return the order with the recipe for this student, which avoids the data of their other questions."""
         recipe = self._class_recipe
+        # A kind has `beside` if it can adapt its settings to those data. Data that the file fixes are not drawn.
         if order.others and recipe.kind.beside and recipe.given is None:
             recipe = replace(recipe, settings=recipe.kind.beside(recipe.settings, order.others))
         return Order(recipe, order.seed, order.issued.given if order.issued else None)

@@ -6,6 +6,9 @@ printed in the notebook; the code stays if the student would see the same data.
 
 A question's origin is the number of the revision in which it was first asked. Two revisions ask the same question under
 a name if they give that name the same origin.
+
+A revision's `entries` has a digest of each question's settings, and its `common` has one for each question whose
+solution is the same for everyone. A variant's `doubt` says why any work on it must go to a person, or is empty.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -42,8 +45,8 @@ class Meant:
     `prefix` is how options name this quiz, as the "week3/" of "--regrade week3/q1".
     """
 
-    regrade: Collection[str] = ()
-    replace: Collection[str] = ()
+    regrade: Collection[str] = ()  # the same questions, so earlier work is marked again
+    replace: Collection[str] = ()  # other questions under the old names, so earlier work keeps the old ones
     prefix: str = ""
 
 
@@ -75,9 +78,9 @@ class _Holding(NamedTuple):
     """
 
     holder: Holder
-    basis: StoredVariant | None  # whose data and code are kept where they can be
-    issued: StoredVariant
-    earlier: tuple[StoredVariant, ...]  # every code, the issued one among them
+    basis: StoredVariant | None  # the variant whose data and code are kept where they can be
+    issued: StoredVariant  # the variant that they were last given, against which the changes are found
+    earlier: tuple[StoredVariant, ...]  # their variant under every code that they have had, with the issued one
 
 
 class _Revised(NamedTuple):
@@ -120,6 +123,7 @@ def _revised(edit: _Edit, job: tuple[_Holding, dict[str, bytes]]) -> _Revised:
     (wordings,) = draw_for_all(quiz, [recipient], after.sheet.phrases)
     # Compare each with the question that the holder was shown, to find what the edit changes for them.
     shown, _, still_asked = edit.shown_in(DrawnVariant(issued, stored[issued.digest]))
+    # The secret comes from the seed. Only under the same seed can statements be matched by their places.
     is_same_draw = after.secret == edit.before.secret and holder.version == issued.version
     corrections = {}
     for entry in quiz.entries:
@@ -212,6 +216,7 @@ def _check_not_solved_in_practice(quiz: Quiz, before: Revision, after: Revision,
     """Raise `Ambiguous` if a practice quiz is made to count with questions that have no other data to give."""
     if before.sheet.mode != "practice" or after.sheet.mode == "practice":
         return
+    # The questions with one solution for all that were in the practice quiz, and have not been changed since.
     kept = (name for name in after.common if before.origins.get(name) == after.origins[name])
     unchanged = (name for name in kept if before.common.get(name, after.common[name]) == after.common[name])
     if solved := [name for name in unchanged if name not in meant.regrade]:

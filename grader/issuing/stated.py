@@ -40,7 +40,7 @@ class QuestionEntry(msgspec.Struct, frozen=True):
     figure: bool = True
     intro: str = ""
     text: str = ""
-    partial: bool | None = None
+    partial: bool | None = None  # None leaves it to the quiz
     follow_through: bool = True
     credit: dict[str, Amount] = {}
     given: dict[str, Any] | None = None
@@ -74,8 +74,8 @@ def _marks(marks: Amount | list[Amount] | dict[str, Amount] | None, parts: int) 
     if isinstance(marks, dict):
         raise InputError('marks must be a number, or a list with one for each ask. Only kind = "code" takes a table.')
     if not isinstance(marks, list):
-        each = "1" if marks is None else str(amount_of(marks, "marks", 1000) / parts)
-        return (each,) * parts
+        share = "1" if marks is None else str(amount_of(marks, "marks", 1000) / parts)
+        return (share,) * parts
     if len(marks) != parts:
         noun = "parts" if parts > 1 else "part"
         raise InputError(f"marks lists {len(marks)} numbers for {parts} {noun}. Give one for each ask.")
@@ -147,7 +147,9 @@ def recipe_of(
     settings, given = data
     if not entry.figure and (pictured := [ask for ask in settings.asks if kind.asks[ask].pictured]):
         raise InputError(f'figure = false cannot be met: "{pictured[0]}" is read from the figure.')
+    # An ask's `sources` are the asks that it is worked from. Follow-through needs one of them to be asked too.
     follows = entry.follow_through and any({*kind.asks[ask].sources} & {*settings.asks} for ask in settings.asks)
+    # These become fields of each `Question` that is drawn.
     extras = {
         "intro": entry.intro.strip(),
         "figure": entry.figure,

@@ -53,14 +53,14 @@ class Recipient(msgspec.Struct, frozen=True):
     """
 
     student: str
-    sitting: int = 0
+    sitting: int = 0  # or the number of a make-up
     issued: Questions = {}
     untouched: Questions = {}
 
 
 def _other_givens(quiz: Quiz, entry: QuizQuestion, earlier: Mapping[str, Wording]) -> list[dict[str, Any]]:
     """Return the data of a student's other questions of this kind: those drawn earlier, and those given to all."""
-    if not entry.recipe.kind.beside:
+    if not entry.recipe.kind.beside:  # only a kind with `beside` adapts its draw to them
         return []
     recipes = [other.recipe for other in quiz.entries if other is not entry and other.recipe.kind is entry.recipe.kind]
     drawn = [earlier[recipe.id].question.given for recipe in recipes if recipe.given is None and recipe.id in earlier]
@@ -86,6 +86,8 @@ def draw_for_all(quiz: Quiz, recipients: Sequence[Recipient], phrases: Mapping[s
 
     One question is drawn for everyone before the next. Its code then stays in the processor's cache, which saves a
     seventh of the time.
+
+    `phrases` has, for each question, the text against which its stored words are compressed.
     """
     everyone: list[dict[str, Wording]] = [{} for _ in recipients]
     for entry in quiz.entries:
@@ -112,6 +114,7 @@ def _part_with_a_fixed_number(entry: QuizQuestion) -> str:
     """Return a part whose one number needs no work, as the sum of some probabilities is always 1, or ""."""
     samples = [entry.worded(seed).question.parts for seed in range(10)]
     for name in samples[0]:
+        # With form = "number" the student types one number, `text`, that is made from the whole answer, `unreduced`.
         answers, numbers = {str(parts[name].unreduced) for parts in samples}, {parts[name].text for parts in samples}
         if len(answers) > 1 and len(numbers) == 1:
             return name
@@ -124,6 +127,7 @@ def sheet_of(quiz: Quiz) -> Sheet:
     The trial finds a setting that cannot be met before anything is written.
     """
     trial = draw_questions(quiz, "trial")
+    # Test each kind that the instructor wrote in Python: for example, its key must earn full marks.
     for recipe in (entry.recipe for entry in quiz.entries if entry.script and entry.recipe.form != "code"):
         for seed in range(10):
             with blamed_on(recipe.kind.name):

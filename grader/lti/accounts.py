@@ -45,6 +45,7 @@ def role_in_course(roles: Iterable[str]) -> Role:
     """
     held = {role if ":" in role else f"{_IN_COURSE}#{role}" for role in roles}
     sub_roles = {role for role in held if role.startswith(_KIND_OF_INSTRUCTOR)}
+    # Any sub-role but those that lead a course makes an Instructor a TA.
     if sub_roles - _LEADS_THE_COURSE or f"{_IN_COURSE}#TeachingAssistant" in held:
         return "ta"
     if f"{_IN_COURSE}#Instructor" in held:
@@ -55,6 +56,6 @@ def role_in_course(roles: Iterable[str]) -> Role:
 
 
 def filled_in(value: object) -> str:
-    """Return a claim as one line of text. A variable that the LMS did not fill in arrives as `$name`, and gives ""."""
+    """Return a value from the LMS as one line. A variable that it did not fill in arrives as `$name`, and gives ""."""
     text = " ".join(str(value).split()) if isinstance(value, str | int) else ""
     return "" if text.startswith("$") else text

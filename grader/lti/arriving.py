@@ -38,11 +38,12 @@ def arrive(tool: Tool, tie: CourseTie, launch: Launch) -> Arrival:
     tie_as_it_was = tie
     tie = ties.learn_from(database, tie, launch)
     if tie != tie_as_it_was:
-        tool.note_origins()
+        tool.note_origins()  # the launch may have named another site that shows our pages in a frame
     before = read_participant(database, tie.id, account.user_id)
     listed_as = before.listed_as if before else None
-    # A role that the list does not bear out may be new. A student whom it lacks needs no such check.
+    # If only one of the launch and the class list says "instructor", the list may be out of date.
     is_surprise = listed_as != account.role and "instructor" in (listed_as, account.role)
+    # A list that has been failing is left to the background rounds. `listed_at` is 0 if it has never been read.
     may_read_list = not tie.problems.get("list") and time() - tie.listed_at > FRESH_SECONDS
     if may_read_list and (is_surprise or not tie.listed_at):
         tool.read_class_list(tie)
@@ -72,10 +73,10 @@ def _member(tool: Tool, launch: Launch, role: Role) -> Member | None:
 
 def _note_link(tool: Tool, tie: CourseTie, launch: Launch) -> None:
     """Record the gradebook column of the link that was opened, and whether it is the link to the whole term."""
-    if launch.picking:
+    if launch.picking:  # an instructor is choosing links to add, so none has been opened
         return
     target = Target.of_link(launch.custom)
     if launch.column_url:
         note_launched(tool.database, tie.id, launch.column_url, target)
     if target.page == "term" and tool.is_for_this_course(tie, target.course) and not tie.has_term_link:
-        ties.note_term_link(tool.database, tie, True)
+        ties.note_term_link(tool.database, tie, has_term_link=True)

@@ -38,9 +38,10 @@ def read_columns(database: Database, tie_id: int) -> list[Column]:
 
 
 def note_launched(database: Database, tie_id: int, url: str, target: Target) -> None:
-    """Record the column of a link that someone opened. If the link does not lead to a quiz, the column gets nothing."""
+    """Record the column of a link that someone opened. If the link does not lead to a quiz, no scores go to it."""
     query = "SELECT course, quiz FROM lti_columns WHERE tie_id = ? AND path = ?"
     known = database.rows(query, tie_id, _path(url))
+    # A known column follows its link, wherever that now leads. An unknown one is recorded only for a quiz.
     is_news = known != [(target.course, target.quiz)] if known else bool(target.quiz)
     if is_news:
         with database.writing() as connection:
@@ -62,6 +63,7 @@ def note_listed(database: Database, tie_id: int, items: Sequence[LineItem]) -> N
     """
     listed = {_path(item.id): item for item in items}
     query = "SELECT path, resource_id FROM lti_columns WHERE tie_id = ?"
+    # A resource id is None for a column that only a launch has told of.
     known: dict[str, str | None] = dict(database.rows(query, tie_id))
     with database.writing() as connection:
         for path, resource_id in known.items():

@@ -33,8 +33,9 @@ class EnrolledAccount:
 
     issuer: str
     account: LmsAccount
+    # By role, the section of each tied course in which they have it. A course with no section gives "".
     sections: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    has_launched: bool = False
+    has_launched: bool = False  # they have opened a link to kmquiz, and are not only on a class list
 
     @property
     def is_student(self) -> bool:
@@ -133,7 +134,8 @@ def _as_student(member: Member, enrollee: EnrolledAccount) -> Member:
     if enrollee.is_student:
         member = member.returning(clock.timestamp())
         return replace(member, name=name or member.name, sections=sections or member.sections)
-    return replace(member, active=False) if enrollee.is_staff else member  # as Moodle lists a TA until they first come
+    # Moodle may list a TA as a student until they first open a link. The student that was made for them then leaves.
+    return replace(member, active=False) if enrollee.is_staff else member
 
 
 def _as_staff(enrollee: EnrolledAccount) -> Member:
@@ -150,6 +152,7 @@ def _people_of(course: Course, class_list: ClassList, people: Mapping[str, Membe
     """Yield the person behind each account, and record the matches that are sure."""
     new_students = _NewStudents(people)
     for user_id, enrollee in class_list.enrolled.items():
+        # The class list alone makes nobody staff: they must have opened a link, now or before.
         if enrollee.is_staff and (enrollee.has_launched or staff_id_of(enrollee.issuer, user_id) in people):
             yield _as_staff(enrollee)
         if user_id in class_list.students:
@@ -189,6 +192,7 @@ def match_by_hand(course: Course, issuer: str, students: Mapping[str, str | None
                     member = people[member.id]
                 course.save_people([member])
                 student = member.id
+            # Sign out both this student and the one whose account it was until now.
             for person in (student, class_list.students.get(user_id, student)):
                 end_sessions(course.database, person)
             # A student has one account in an LMS. Any other that they had is asked about again.

@@ -28,8 +28,11 @@ def points(marks: str | Fraction | None) -> float:
 
 
 def _submitted_at(cases: Cases, result: Result) -> str:
-    """Return the time of a hand-in for the LMS: never after the due date, as the total has our late penalty."""
-    if not result.parts:
+    """Return the time of a hand-in for the LMS: never after the due date, as the total has our late penalty.
+
+    It is "" for missing work, and if the time is unknown or still to come.
+    """
+    if not result.parts:  # no work was marked
         return ""
     handed_in = cases.calendar.instant(result.origin.time) if result.origin.time else None
     time = min(filter(None, (handed_in, cases.dates(EVERYONE).due)), default=None)
@@ -40,6 +43,8 @@ def final_scores(folder: Path) -> dict[str, LmsScore]:
     """Return each student's score if it is settled and all its verdicts may be shown.
 
     Nobody looks at these scores before they go, so missing work has its 0 only when none of it can be in a pile.
+
+    A verdict says whether one part is right or wrong.
     """
     ledger = open_quiz(folder)
     week = week_of(ledger, with_new_rows=False)  # a table that a TA is still editing must not reach the LMS
@@ -47,6 +52,7 @@ def final_scores(folder: Path) -> dict[str, LmsScore]:
     withholding, out_of, scores = Withholding(cases), points(week.results.out_of), {}
     in_a_pile = set(may_have_work_in_a_pile(cases, cases.students))
     for student, result in week.results.students.items():
+        # The share of the marks is None while it is not settled, or if the quiz does not count for this student.
         if week.scores[student].share is None or not access_of(cases, student).sees_marks:
             continue
         if result.status == "missing" and student in in_a_pile:

@@ -48,7 +48,7 @@ class LaunchRefused(InputError):
 class LmsCourse:
     """A course in the LMS, which LTI calls a context, with the addresses of its services."""
 
-    deployment: str
+    deployment: str  # the LMS's name for one installation of kmquiz in it
     id: str
     title: str = ""
     product: str = ""  # such as "moodle" or "canvas"
@@ -75,23 +75,23 @@ class Launch:
     lms_course: LmsCourse
     account: LmsAccount
     nonce: str
-    custom: Mapping[str, str]
+    custom: Mapping[str, str]  # the parameters of the link, which say where it leads
     column_url: str  # of the link's own column in the gradebook, if it has one
-    picking: Picking | None
+    picking: Picking | None  # None when a link is opened in the usual way
 
 
 class _Grades(msgspec.Struct):
     """The launch's claim about the gradebook (AGS)."""
 
     scope: list[str] | None = None
-    lineitems: str | None = None
-    lineitem: str | None = None
+    lineitems: str | None = None  # the address of the list of columns
+    lineitem: str | None = None  # the address of this link's own column
 
 
 class _Claims(msgspec.Struct, rename=_NAMES):
     """A launch's claims as they are signed. `_NAMES` gives their names in the token."""
 
-    sub: str
+    sub: str  # the person's user id
     nonce: str
     message_type: str
     version: str
@@ -184,6 +184,7 @@ def _verified(
             issuer=platform.issuer,
             leeway=CLOCK_SKEW,
         )
+        # "iat" is when the token was issued. An old one is refused, however late its own expiry is.
         if int(claims["iat"]) < time() - LOGIN_SECONDS:
             raise jwt.ExpiredSignatureError
     except (jwt.ExpiredSignatureError, jwt.ImmatureSignatureError):

@@ -18,7 +18,7 @@ from grader.store.people import Member
 class Match:
     """An account is a known student, or a new one, or else staff must say which."""
 
-    student: str | None = None
+    student: str | None = None  # None, with no doubt, for a new student
     doubt: str = ""  # why staff are asked
 
 

@@ -23,7 +23,10 @@ def _digest(secret: str) -> str:
 
 
 def keep(database: Database, purpose: Purpose, secret: str, seconds: float, value: str = "") -> bool:
-    """Keep a secret for a time. Return False if it is kept already, as a nonce is that has been used."""
+    """Keep a secret for a time. Return False if it is kept already, as a nonce is that has been used.
+
+    `value` is kept with it. For a session, that is the id of the person who is signed in.
+    """
     with database.writing() as connection:
         connection.execute("DELETE FROM lti_secrets WHERE expires < ?", (time(),))
         row = (purpose, _digest(secret), value, time() + seconds)

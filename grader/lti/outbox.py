@@ -25,7 +25,7 @@ State = Literal[
     "kept",  # they chose the LMS's grade
     "withdrawn",  # the LMS has a score of ours, but the student no longer has a final one
 ]
-MANY_TRIES = 5
+MANY_TRIES = 5  # after which a score that is still waiting counts as a trouble for staff
 _FIELDS = "column_id, user_id, score, state, offered, overwrites, tries, reason"
 
 
@@ -80,6 +80,7 @@ class Outbox:
             entry = entries.get(user_id)
             if score == (entry.score if entry else None):
                 continue
+            # A score that is no longer final is simply dropped, unless the LMS may already hold one of ours.
             if score or (entry and entry.offered):
                 changed.append((column_id, user_id, _json(score), "waiting" if score else "withdrawn"))
             else:
@@ -124,6 +125,7 @@ class Outbox:
                 )
 
     def mark_unsent(self, entries: Iterable[OutboxEntry], state: State, reason: str, next_try: float = 0) -> None:
+        """Record why these scores have not gone, and the time, in seconds since 1970, of their next try."""
         with self._database.writing() as connection:
             connection.executemany(
                 """UPDATE lti_scores SET state = ?, reason = ?, next_try = ?, tries = tries + 1
@@ -142,6 +144,7 @@ class Outbox:
 
     def choose(self, column_id: int, user_ids: Iterable[str], choice: str) -> None:
         """Record an instructor's choice about grades on which the LMS and kmquiz disagree."""
+        # For each choice, the SQL of its change, and the SQL condition for the entries that it applies to.
         choices = {
             "send": ("state = 'waiting', overwrites = 1", "score != 'null' AND state IN ('held', 'kept')"),
             "keep": ("state = 'kept'", "state IN ('held', 'withdrawn')"),

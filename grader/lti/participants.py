@@ -86,5 +86,6 @@ def note_list(database: Database, tie_id: int, accounts: Sequence[LmsAccount]) -
         connection.execute("DELETE FROM lti_participants WHERE tie_id = ?", (tie_id,))
         for account in accounts:
             known = participants.get(account.user_id)
+            # The role from their last launch is forgotten once the list gives them another role than it did.
             launched_as = known.launched_as if known and known.listed_as in (None, account.role) else None
             _save(connection, tie_id, Participant(_merged(account, known), account.role, launched_as))

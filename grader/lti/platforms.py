@@ -26,7 +26,8 @@ class Platform:
     keys_url: str
     # The audience to name when asking for an access token, if the LMS wants another than `token_url`.
     token_audience: str = ""
-    deployments: tuple[str, ...] = ()  # with none, a deployment is accepted when an instructor ties its course
+    # The LMS's names for its installations of kmquiz. With none, any is accepted once an instructor ties its course.
+    deployments: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not (self.issuer and self.client_id):

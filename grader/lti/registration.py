@@ -18,7 +18,8 @@ from problems.errors import InputError
 
 _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
 _DESCRIPTION = "Quizzes and practice for a machine-learning course"
-CUSTOM = {"username": "$User.username"}
+CUSTOM = {"username": "$User.username"}  # asks the LMS to send each person's username when they open a link
+# The places in Canvas from which an instructor can pick links to kmquiz.
 _CANVAS_PICKERS = ("assignment_selection", "link_selection", "module_index_menu_modal")
 
 
@@ -96,6 +97,7 @@ def register(configuration_url: str, token: str, addresses: Addresses) -> Platfo
 
 
 def _lies_under(url: str, issuer: str) -> bool:
+    """Return whether an address is on the issuer's host and under its path, so that no LMS can pose as another."""
     path = urlsplit(url).path
     is_same_host = origin_of(url) == origin_of(issuer)
     return is_same_host and path.startswith(urlsplit(issuer).path.rstrip("/") + "/") and ".." not in path

@@ -27,13 +27,15 @@ def note_scores_seen(quiz: LiveQuiz, students: Collection[str]) -> set[str]:
             if student not in cases.students or not access_of(cases, student).sees_marks:
                 continue
             case = cases.of(student)
+            # The score tells something if they handed in work, or if a member of staff has given them marks directly.
             if case.attempt or any(decision.share is not None for decision in case.own.values()):
                 withheld = withholding.of(student, case.attempt)
-                if withheld.verdicts:
+                if withheld.verdicts:  # they may not yet know whether some parts are right
                     continue
                 facts += reveal(cases, student, withholding.revealed_data(student, case.attempt, withheld))
             allowed.add(student)
         return facts
 
+    # This calls `reveals` on the latest records, which fills `allowed`, and saves its facts with "kmquiz" as author.
     quiz.record("send scores to the LMS", "kmquiz", reveals)
     return allowed

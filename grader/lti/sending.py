@@ -16,7 +16,7 @@ from grader.lti.services import RESULTS_SCOPE, GradebookResult, LmsScore, Servic
 FIRST_PAUSE, LONGEST_PAUSE = 0.25, 900.0  # seconds, after passing errors
 REFUSED_PAUSE = 3600.0  # before a score that the LMS refused is tried again, as its assignment may be published by then
 BATCH_SECONDS = 30.0  # after which the course and the gradebook are read again, since either may have changed
-LONGEST_WAIT = 3.0  # for one column's back-off, since the others are waiting too
+LONGEST_WAIT = 3.0  # a column whose back-off is longer is left for the next round, since the others are waiting too
 LMS_ROUNDING = 0.005  # of a grade, in the points of its column
 
 
@@ -133,6 +133,7 @@ class ColumnSender:
             self.outbox.mark_unsent(entries, "failed", str(failure), time() + REFUSED_PAUSE)
             return
         if failure.status != 409:  # a conflict (409) concerns only this student's last score
+            # 429 is a rate limit.
             (self.platform_backoff if failure.status == 429 else self.column_backoff).fail(failure.retry_after)
         # At least a second, since Moodle takes only one score a second for a student.
         pause = 1 + pause_after(min(entry.tries for entry in entries) + 1)

@@ -107,7 +107,9 @@ class Tokens:
             advice = "" if failure.is_passing else ". Check that the tool is active, and that the LMS has kmquiz's key"
             reason = f"the LMS gave no access token: {failure}{advice}"
             # This is never the fault of one score, so all of them wait.
-            raise CallFailed(reason, 429 if failure.status == 429 else 0, failure.retry_after, True) from None
+            raise CallFailed(
+                reason, 429 if failure.status == 429 else 0, failure.retry_after, is_passing=True
+            ) from None
         self._kept[scope] = granted.access_token, monotonic() + 0.9 * granted.expires_in
         return granted.access_token
 

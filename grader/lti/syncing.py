@@ -43,13 +43,13 @@ class _TieState:
 
     list_backoff: Backoff = field(default_factory=Backoff)
     columns_backoff: Backoff = field(default_factory=Backoff)
-    columns_read_at: float = 0.0
-    generation: int = -1  # of the database, when `students` was read
+    columns_read_at: float = 0.0  # it is set to 0 to have them read at once
+    generation: int = -1  # the database's count of changes when `students` was read
     students: dict[str, str] = field(default_factory=dict)  # by user id
-    unmatched: int = 0
+    unmatched: int = 0  # how many students' accounts staff have still to match
     scores: dict[str, QuizScores] = field(default_factory=dict)  # for which the columns were last read
     filled: dict[int, object] = field(default_factory=dict)  # what each column's outbox was last filled from
-    backoffs: defaultdict[int, Backoff] = field(default_factory=lambda: defaultdict(Backoff))
+    backoffs: defaultdict[int, Backoff] = field(default_factory=lambda: defaultdict(Backoff))  # by column
 
 
 class Syncer:
@@ -83,6 +83,7 @@ class Syncer:
 
     def send(self, quizzes: Mapping[str, QuizScores]) -> None:
         """Bring the columns of these quizzes up to date. Those of any other quiz are left as they are."""
+        # After `stale_at` these scores may be out of date. `troubles` counts all that needs a person.
         stale_at, troubles = time() + BATCH_SECONDS, len(self._tool.quiz_problems)
         for tie in self._tool.ties():
             state = self._states[tie.id]

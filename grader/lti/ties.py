@@ -23,9 +23,9 @@ class CourseTie:
     platform: Platform
     lms_course: LmsCourse
     section: str  # in which its new students and its TAs are put; "" for none
-    has_term_link: bool  # if so, kmquiz makes a column for each quiz that has none
+    has_term_link: bool  # it links to the whole term, so kmquiz makes a column for each quiz that has none
     adopted: tuple[str, ...]  # the other kmquiz courses whose links an instructor said lead to this one's quizzes
-    listed_at: float  # when its class list was last read
+    listed_at: float  # when its class list was last read, or 0 if it never was
     problems: dict[str, str]  # why its class list or its columns cannot be had at present
 
 
@@ -139,6 +139,7 @@ def adopt_links(database: Database, tie: CourseTie, other_course: str) -> None:
 
 def note_problem(database: Database, tie: CourseTie, about: Literal["list", "columns"], problem: str) -> None:
     """Record what is wrong with one of the LMS course's services, or with "" that nothing is."""
+    # Patching with null removes the entry. The row is written only if that changes it.
     patched = "json_patch(problems, ?1)"
     with database.writing() as connection:
         statement = f"UPDATE lti_ties SET problems = {patched} WHERE id = ?2 AND problems != {patched}"

@@ -46,7 +46,10 @@ class Doubt(Exception):
 
 
 def chosen_bubble(ink: GroupInk, least_plain: float) -> int | None:
-    """Return the place of the one bubble that is marked, or None if all are plainly empty. Otherwise raise Doubt."""
+    """Return the place of the one bubble that is marked, or None if all are plainly empty. Otherwise raise Doubt.
+
+    `least_plain` is the least darkness that counts as a plain mark on this page.
+    """
     place = max(range(len(ink.bubbles)), key=lambda index: ink.bubbles[index].darkness)
     darkest = ink.bubbles[place]
     others = [bubble for bubble in ink.bubbles if bubble is not darkest]
@@ -96,6 +99,7 @@ def _text(bubbles: Bubbles, grids: Sequence[Sequence[str | None]]) -> str:
         return bubbles.pattern.replace("%", ", ".join(member for grid in grids for member in grid if member))
     text = bubbles.pattern
     for groups, characters in zip(bubbles.grids, grids):
+        # Only a number's grid has a square, its `cell`, in which to write each character.
         text = text.replace("%", _entry(characters, is_number=groups[0].cell is not None), 1)
     return text
 

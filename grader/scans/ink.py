@@ -118,7 +118,10 @@ def _shifts(darkness: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _are_rings_there(darkness: np.ndarray, centres: np.ndarray) -> bool:
-    """Return whether every ring is where it was expected. If not, the grid is hidden, torn or a row out."""
+    """Return whether every ring is where it was expected. If not, the grid is hidden, torn or a row out.
+
+    A ring counts as found if its line shows in all but two of the sectors.
+    """
     across_the_line = [_sample(darkness, centres, _circle(RADIUS + step, SECTORS)) for step in (-0.5, 0, 0.5)]
     return bool((np.max(across_the_line, axis=0) > LINE * 2 / 3).sum(axis=1).min() >= SECTORS - 2)
 

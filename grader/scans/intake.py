@@ -94,6 +94,7 @@ class _OwnerFinder:
 
     def __init__(self, students: Collection[str], scans: Scans) -> None:
         self._spelt = cache(partial(ids.by_spelling, students))
+        # A script is the scanned pages of one sheet, with the student who wrote on them.
         scripts = scans.scripts.values()
         # The codes of the sheets that have been used by someone other than the student whom they were printed for.
         self._borrowed = {script.sheet.code for script in scripts if script.student != script.sheet.student}
@@ -138,6 +139,7 @@ def _new_facts(pages: Sequence[Page], opened: Collection[str], known: Mapping[st
     for page in pages:
         if page.digest not in known or (page.sheet and not known[page.digest].sheet):
             new.setdefault(page.digest, replace(page, run=run))
+    # `Scanned` is the fact that a page came in, and `Placed` that it was given to a student or set aside.
     refusals = (page for page in known.values() if not (page.has_picture or page.is_set_aside))
     mended = [Placed(replace(page, is_set_aside=True)) for page in refusals if page.source in opened]
     return [*map(Scanned, new.values()), *mended]
@@ -146,7 +148,11 @@ def _new_facts(pages: Sequence[Page], opened: Collection[str], known: Mapping[st
 def take_in(
     files: Sequence[File], database: Database, quiz: str, students: Collection[str], scans: Scans, run: int
 ) -> Intake:
-    """Read these files, keep their pictures, and return the facts that they add to the quiz's scans."""
+    """Read these files, keep their pictures, and return the facts that they add to the quiz's scans.
+
+    `scans` is what the quiz has taken in already. `run` numbers this batch, by which it is later known whether a page
+    came before or after a make-up was given or the solutions were shown.
+    """
     with TemporaryDirectory() as scratch:
         listed = list(_listed(files, Path(scratch)))
         stretches = [stretch for stretch in listed if isinstance(stretch, Stretch)]

@@ -76,6 +76,7 @@ def _read_page(
         return readings
     if is_black_and_white:
         return readings | dict.fromkeys(unanswered, BoxReading(doubt=NO_GREYS))
+    # Ink in a box that has an answer is expected. Any other ink may be an answer that missed its bubbles.
     used_boxes = [box for box in boxes if box.part not in unanswered or readings[box.part].text]
     printed = print_of(layout, number)
     if printed is None or has_stray_ink(picture, placement, printed, used_boxes):
@@ -103,5 +104,6 @@ def read_picture(
         if layout and placement:
             darkened = _with_true_black(picture, sightings)
             readings = _read_page(darkened, placement, layout, code.page, is_black_and_white)
+        # A second page in the same picture needs a digest of its own, so its place is added.
         pages.append(SeenPage(f"{digest}{place or ''}", jpeg, code, placement, readings))
     return pages or [SeenPage(digest, jpeg)]

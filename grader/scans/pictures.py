@@ -98,7 +98,7 @@ def stretches_of(path: Path, name: str) -> list[Stretch]:
 def _grey(image: Image.Image) -> Image.Image:
     """Return an image in 8-bit grey. What is transparent becomes white."""
     if image.mode.startswith("I;16"):
-        return image.point(lambda value: value / 257).convert("L")
+        return image.point(lambda value: value / 257).convert("L")  # from 0..65535 to 0..255
     if image.has_transparency_data:
         return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("L")
     return image.convert("L")
@@ -116,7 +116,7 @@ def _of_image(image: Image.Image, page: int) -> Picture:
         raise Refusal(_TOO_LARGE)
     image.draft("L", (image.width // _reduction(image), image.height // _reduction(image)))  # decodes less of a JPEG
     ImageOps.exif_transpose(image, in_place=True)
-    return Picture(_grey(image).reduce(_reduction(image)), image.mode == "1")
+    return Picture(_grey(image).reduce(_reduction(image)), is_black_and_white=image.mode == "1")
 
 
 def _is_invisible(thing: pypdfium2.PdfObject) -> bool:
@@ -132,6 +132,7 @@ def _lone_jpeg(page: pypdfium2.PdfPage) -> bytes | None:
         return None
     a, b, c, d, _, _ = shown[0].get_matrix().get()
     is_mirrored = a * d < b * c  # the matrix that places it on the page has a negative determinant
+    # "DCTDecode" is what PDF calls JPEG.
     return bytes(shown[0].get_data()) if shown[0].get_filters() == ["DCTDecode"] and not is_mirrored else None
 
 
@@ -139,13 +140,14 @@ def _of_pdf(document: pypdfium2.PdfDocument, number: int) -> Picture:
     """Return a PDF's page as a grey picture: its one JPEG if that is all it holds, or else the page rendered."""
     with closing(document[number]) as page:
         if jpeg := _lone_jpeg(page):
-            grey = _of_image(Image.open(BytesIO(jpeg), formats=["JPEG"]), 0).image
+            grey = _of_image(Image.open(BytesIO(jpeg), formats=["JPEG"]), page=0).image
             return Picture(grey.rotate(-page.get_rotation(), expand=True), is_black_and_white=False)
         images = list(page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]))
         sizes = [image.get_px_size() for image in images]
         if any(width * height > MAX_PIXELS for width, height in sizes):
             raise Refusal(_TOO_LARGE)
         width, height = page.get_size()
+        # The second limit keeps a very long, narrow page from getting an enormous side.
         scale = min(sqrt(RENDERED_PIXELS / (width * height)), ceil(sqrt(4 * RENDERED_PIXELS)) / max(width, height))
         is_black_and_white = {image.get_metadata().bits_per_pixel for image in images} == {1}
         return Picture(page.render(scale, grayscale=True).to_pil().convert("L"), is_black_and_white)

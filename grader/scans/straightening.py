@@ -29,6 +29,7 @@ def _matrix(placement: Sequence[float]) -> np.ndarray:
 def locate(sightings: Sequence[Sighting], paper: Point) -> Placement | None:
     """Return the map that takes the printed codes to where they were seen, or None if they do not settle one."""
     corners = {sighting.corner for sighting in sightings}
+    # Too few corners were seen, or one was seen twice, as when two copies of a page are in the picture.
     if len(corners) < LEAST_CODES or len(corners) < len(sightings):
         return None
     printed = np.array([point for sighting in sightings for point in printed_outline(sighting.corner, paper)])

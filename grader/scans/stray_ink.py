@@ -66,6 +66,7 @@ def has_stray_ink(picture: Image.Image, placement: Placement, printed: np.ndarra
     """Return whether a scanned page has ink that was not printed, and is in none of these boxes."""
     is_paper = ~_thickened(printed)
     rows, columns = np.nonzero(_ink_outside(picture, placement, is_paper.shape, boxes))
+    # The number of the square in which each dark point lies.
     tiles = rows // TILE * (is_paper.shape[1] // TILE + 1) + columns // TILE
     shifts = product(range(-REACH, REACH + 1), repeat=2)
     for down, right in sorted(shifts, key=lambda shift: hypot(*shift)):
