@@ -30,7 +30,7 @@ def points(marks: str | Fraction | None) -> float:
 def _submitted_at(cases: Cases, result: Result) -> str:
     """Return the time of a hand-in for the LMS: never after the due date, as the total has our late penalty.
 
-    It is "" for missing work, and if the time is unknown or still to come.
+    It is "" for missing work, and if there is neither a time of handing in nor a due date that has passed.
     """
     if not result.parts:  # no work was marked
         return ""

@@ -37,13 +37,17 @@ def skill_title(skill: Skill, quizzes: Mapping[str, ServedQuiz]) -> str:
 
 
 def address_for(skill: Skill, ask: str = "", mistake: str = "", origin: str = "") -> str:
-    """Return the address of a new question on a skill, like the one that `origin` names, which would show a mistake."""
+    """Return the address of a new question on a skill, whose data would show the `mistake` if one is named.
+
+    `origin` is a difficulty, or the quiz's question that the new one is to be like. `ask` is what it is to ask for.
+    """
     query = {"week": skill.week, "kind": skill.kind, "ask": ask, "mistake": mistake, "like": origin}
     return "/practice/next?" + urlencode({name: value for name, value in query.items() if value})
 
 
 def address_after(outcome: FirstAnswer) -> str:
     """Return the address of "Practise this" for a lost mark."""
+    # `made` has the named mistakes that the answer showed. The new question aims at the first.
     return address_for(outcome.skill, outcome.ask, next(iter(outcome.made), ""), outcome.origin)
 
 
@@ -83,6 +87,7 @@ def next_to_practise(
     progress = learner.progress()
     skills = open_skills(learner, limits, progress)
     suggestions = comebacks(learner, progress, set(skills), most)
+    # A skill with a mistake that will come back is left until that is due.
     waiting = {mistake.skill for mistake in progress.reviews}
     relevant = [skill for skill in skills if skill not in waiting and (skill in progress.records or skill in coming)]
     for skill in progress.weakest(relevant, learner.today)[:most]:

@@ -48,7 +48,7 @@ from grader.web.visits import Site, Visit, anyone, redirect_to, route, static
 from grader.web.worker_pools import WorkerPool
 from problems.errors import InputError
 
-CROWD, WARM_WORKERS = 50, 2  # students, and the workers that start early for so many
+CROWD, WARM_WORKERS = 50, 2  # for a class of at least CROWD students, so many workers of each busy pool start early
 FREE_THREADS = 40  # for requests that need no worker
 _NO_SUCH_LINK = "This link is not in use. Check that it is whole, or ask your teacher whether it has been replaced."
 _FAULT = "kmquiz failed, which is not your fault. What was saved or handed in before is safe. Please tell your teacher."
@@ -122,6 +122,7 @@ def app_for(site: Site, hosts: Collection[str]) -> Starlette:
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        # Each request that waits for a worker holds a thread, so there must be more threads than can be waiting.
         to_thread.current_default_thread_limiter().total_tokens = site.pools.waiting + FREE_THREADS
         if any(len(served.course.students()) >= CROWD for served in site.courses):
             async with create_task_group() as warming:  # so that a crowd need not wait for workers to start

@@ -20,22 +20,27 @@ from grader.web.visits import Site
 from problems.errors import InputError
 
 PAUSE = 10  # seconds between rounds. No mark waits for a round: whatever reads marks hands saved work in first
-DRAWN_AHEAD_BY, DRAWN_AT_ONCE = timedelta(days=1), 20
+DRAWN_AHEAD_BY = timedelta(days=1)
+DRAWN_AT_ONCE = 20  # students in one job of a worker
 
 
 def _to_draw(quiz: ServedQuiz) -> list[str]:
-    """Return the students whose variants will soon be needed, and have not been drawn."""
+    """Return the students whose variants will soon be needed, and have not been drawn.
+
+    `cases` is the quiz's records as they are now, and `EVERYONE` stands for the class, apart from any extensions.
+    """
     with quiz.live.reading() as cases:
         opens = cases.dates(EVERYONE).opens
         if is_closed(cases, EVERYONE) or (opens and opens > clock.now() + DRAWN_AHEAD_BY):
             return []
-        cases.variants.read_new_rows()
+        cases.variants.read_new_rows()  # a worker process may have drawn some
         return [student for student in cases.students if not cases.variants.drawn(student)]
 
 
 async def _for_quiz(site: Site, quiz: ServedQuiz) -> None:
     """Do one round of the chores for one quiz."""
-    await to_thread.run_sync(lambda: quiz.live.hand_in_saved_work())  # opening the quiz takes a while too
+    # The first use of `quiz.live` opens the quiz, which is slow, so the lambda keeps that in the thread too.
+    await to_thread.run_sync(lambda: quiz.live.hand_in_saved_work())
     students = await to_thread.run_sync(_to_draw, quiz)
     for start in range(0, len(students), DRAWN_AT_ONCE):
         await site.pools.drawing.do("", papers.draw_for, quiz.folder, *students[start : start + DRAWN_AT_ONCE])

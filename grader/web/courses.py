@@ -29,7 +29,7 @@ class ServedCourse:
     def __init__(self, course: Course) -> None:
         self.course, self.slug, self.is_lone = course, _slug(course.folder.name), course.settings.is_lone
         self.practice = PracticeRecords(course.database)
-        self._open: tuple[object, list[OpenQuizContent]] = (None, [])
+        self._open: tuple[object, list[OpenQuizContent]] = (None, [])  # the last result of `open_quizzes`, and when
         self._edition, self._quizzes = -1, dict[str, ServedQuiz]()
 
     def cookie(self, for_staff: bool = False) -> str:
@@ -57,6 +57,7 @@ class ServedCourse:
         moment = clock.now(), self.course.database.rows(query)
         known_at, found = self._open
         if moment != known_at:
+            # `graded` gives None for a quiz of which practice can give nothing away.
             found = [graded for quiz in self.quizzes.values() if (graded := quiz.graded())]
             self._open = moment, found
         return found

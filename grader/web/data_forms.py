@@ -49,7 +49,7 @@ class GivenBox:
     is_usual: bool  # most people need it, so it is not folded away
     is_optional: bool
     example: str
-    lines: int
+    lines: int  # the height of its box
     options: tuple[str, ...]  # to choose from, in place of typing
     default: str  # the option that is chosen at first
 
@@ -60,7 +60,7 @@ class DataForm:
 
     about: str
     boxes: list[GivenBox]
-    labels_title: str  # of the given that a last column of the points can stand for, if there is one
+    labels_title: str  # the title of the given that a last column of the points can stand for, or ""
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,7 @@ def _as_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, dict):
+        # A decision tree is a dict with a branch "yes".
         return tree_text(value) if "yes" in value else ", ".join(f"{name} = {part}" for name, part in value.items())
     if not isinstance(value, list | tuple):
         return str(value)
@@ -166,9 +167,13 @@ def _read_as(name: str, value: Any, declared: inspect.Type, headings: list[str],
 
 
 def worked(kind: str, texts: Mapping[str, str], labelled: bool = False) -> SolvedForm:
-    """Return how each text was read, and the working if the data allow any."""
+    """Return how each text was read, and the working if the data allow any.
+
+    With `labelled`, the last column of the points holds their labels.
+    """
     found = find_kind(kind)
     fields, data = fields_of(found.kind.given), read_texts(found.kind, texts, labelled)
+    # This given says that a tree's tests are <= and not <.
     inclusive = data.given.get("inclusive") is True
     read = {
         name: _read_as(name, value, fields[name].type, data.headings.get(name, []), inclusive)
@@ -185,6 +190,7 @@ def worked(kind: str, texts: Mapping[str, str], labelled: bool = False) -> Solve
         notes = (f"Here {', '.join(named)}.", *solution.notes) if named else solution.notes
         working = html(replace(solution, undefined=reasons, notes=notes).passage(with_names=False))
     except InputError as fault:
+        # A message that starts with a given's name is shown beside that given's box.
         subject = re.match(r"\w*", str(fault))
         name = subject[0] if subject and subject[0] in fields else ""
         return SolvedForm(read, {name: with_titles(kind, fields, str(fault))})

@@ -94,6 +94,7 @@ def _mistake_in_words(skill: Skill, name: str) -> str:
     if skill.kind != "concept" or name in concept.mistake_names:
         return in_words(name)
     try:
+        # Here the name is a true-or-false statement's id, which is looked up among those of all twelve weeks.
         (statement,) = concept.given((name,), "1-12").spelt_out
     except ValueError:  # an upgrade has withdrawn it
         return in_words(name)

@@ -68,6 +68,7 @@ def _after_action(visit: EditorVisit, quiz: Sections) -> tuple[Sections, int]:
     number, index = visit.question, visit.question - 1
     action, *words = visit.text("do", "save").split(" ")
     numbers = [int(word) for word in words if word.isascii() and word.isdecimal() and len(word) < 5]
+    # These ids must stay with their questions, since students or other quizzes rely on them.
     seen = visit.course_files.seen_ids(visit.file) if action != "save" else set()
     match action, numbers:
         case "save", []:
@@ -144,7 +145,7 @@ ROUTES = [
     route(EDITOR, editor, _files_page, "GET POST"),
     route(f"{EDITOR}/quiz", editor, _quiz_page, "GET POST"),
     route(f"{EDITOR}/add", editor, _add_page, "GET POST"),
-    route(f"{EDITOR}/picture", editor, _upload_picture, "POST", MAX_FILE // 2**20),
+    route(f"{EDITOR}/picture", editor, _upload_picture, "POST", megabytes=MAX_FILE // 2**20),
     route(f"{EDITOR}/example", editor, editor_examples.example, "POST"),
     route(f"{EDITOR}/standings", editor, editor_examples.standings),
     route(f"{EDITOR}/issue", editor, editor_issuing.issue_page, "GET POST"),

@@ -30,7 +30,10 @@ TRIED = "try."  # starts the name under which an answer to the example is sent
 
 
 def _drawn(draft: DraftQuestion, student: int) -> JsonReply:
-    """Return one example of a question as a student would see it, and its marks."""
+    """Return one example of a question as a student would see it, and its marks.
+
+    `student` is only a number: each gives another example.
+    """
     wording = draft.example(student)
     shown = posed(draft.id, wording)
     page = render_web_page("editor-example", wording=wording, posed=shown, decimal=decimal, longest=LONGEST_TEXT)
@@ -46,6 +49,7 @@ def _marked(draft: DraftQuestion, student: int, tried: Mapping[str, str]) -> Jso
     """Return the verdict on each answer that the instructor tries. Code is never taken, and so never run."""
     wording = draft.example(student)
     texts = {name: tried[name] for name, part in wording.question.parts.items() if name in tried and not part.code}
+    # A practice quiz of this one question, since only in practice are answers said to be right or wrong.
     sheet = Sheet("example", "Example", "practice", wording.decimals, {draft.id: wording.question})
     return {"said": messages_on(sheet, as_typed(texts), in_full=True)}
 
@@ -60,7 +64,7 @@ def _reply(visit: EditorVisit) -> JsonReply:
     quiz, pools, want = visit.file.sections, visit.site.pools, visit.text("want")
     if "question" not in visit.request.query_params:
         draft = visit.draft(visit.picked(), len(quiz))
-    elif not visit.question:
+    elif not visit.question:  # 0 is the quiz as a whole
         return pools.editing.run(visit.who, _heading, visit.file, visit.edited())
     else:
         draft = visit.draft(visit.edited(), visit.question - 1)

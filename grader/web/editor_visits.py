@@ -74,7 +74,7 @@ class EditorVisit(StaffVisit):
         """Return the settings as the form has them."""
         edited = applied(self.boxes, self.stated, self.texts)
         changes = {name: value for name, value in edited.items() if value != self.stated.get(name)}
-        check_reach(changes, self.file.root, self.file.path.parent)
+        check_reach(changes, self.file.root, self.file.path.parent)  # refuses any file outside the course's folder
         return edited
 
     def picked(self) -> Settings:

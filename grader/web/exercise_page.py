@@ -3,6 +3,8 @@
 Its address holds how far the student has got, so Back and Reload work as on any page. The address has the `Pick` that
 draws the question (exercises.py), what has been typed, and whether it was checked, hinted or stepped through. So each
 button only redirects to a new address, and `_question` shows whatever an address says.
+
+A source, such as "week3:q2", names a question of a finished quiz that is being drawn again with new data.
 """
 
 from dataclasses import replace
@@ -25,9 +27,9 @@ from problems.topics import DEFAULT_WEEK, TOPICS
 
 QUESTION = "/practice/question"
 TYPED = "typed."  # before a part's name, for its answer in an address
-EVERY_STEP = 999
+EVERY_STEP = 999  # more steps than any solution has, so that all are shown
 LONGEST_ANSWER = 2000  # characters, since an answer goes into an address
-LARGEST_NUMBER = 2**62  # that the database holds
+LARGEST_NUMBER = 2**62  # a question's number must fit an integer of the database
 
 
 def _quiz_of(learner: Learner, source: str) -> tuple[FinishedQuiz, str] | None:
@@ -52,6 +54,7 @@ def drawn_for(learner: Learner, pick: Pick, mistake: str = "") -> PracticeQuesti
 def _question_at(learner: Learner, address: Visit) -> tuple[PracticeQuestion, bool]:
     """Return the question that an address names, and whether the learner has had help with it before."""
     number = min(address.number("number"), LARGEST_NUMBER)
+    # A student's question is kept once it has been set. A guest's is drawn again from the address each time.
     if begun := learner.begun(number):
         drawn: PracticeQuestion | None = msgspec.json.decode(begun.drawn, type=PracticeQuestion)
     else:
@@ -94,10 +97,12 @@ def _outcomes(learner: Learner, drawn: PracticeQuestion, exercise: Exercise, is_
     """Return what the work shows. To read the whole solution with no answer is to have got the question wrong."""
     outcomes, origin = {}, drawn.pick.source or drawn.pick.difficulty
     for name, tried in exercise.tried.items():
+        # `is_right` is None for a part with no readable answer, and `answers` is empty until the solution is all shown.
         if tried.is_right is not None or exercise.answers:
             verdict: Verdict = "wrong"
             if tried.is_right:
                 verdict = "helped" if is_helped else "right"
+            # These are the mistakes that a right answer counts against. `aim` is one for which no data could be found.
             catches = (*tried.catches, drawn.pick.aim) if drawn.pick.aim else tried.catches
             outcomes[name] = FirstAnswer(learner.today, drawn.skill, tried.ask, verdict, tried.made, catches, origin)
     return outcomes

@@ -37,7 +37,7 @@ from templates.media.html import html
 from templates.passage import steps
 from templates.wording import Wording
 
-PART = "answer"
+PART = "answer"  # the name that a practice question goes by
 
 
 class Pick(NamedTuple):
@@ -47,9 +47,9 @@ class Pick(NamedTuple):
     ask: str
     week: int
     difficulty: str
-    number: int
+    number: int  # from which the seed of its data is made
     source: str = ""  # the quiz's question that it is drawn from, if it is not from its kind alone
-    aim: str = ""  # a mistake that no data could be found for. A right answer puts it off all the same
+    aim: str = ""  # a mistake that no data were found to show. A right answer still counts towards mending it
 
 
 class PracticeQuestion(NamedTuple):
@@ -92,7 +92,7 @@ class Exercise:
     """A practice question as a page shows it, with only the help that has been asked for."""
 
     question: PosedQuestion
-    said: dict[str, AnswerMessage]
+    said: dict[str, AnswerMessage]  # the message under each answer
     tried: dict[str, PartOutcome]
     hint: Markup
     steps: list[Markup]
@@ -138,7 +138,7 @@ def redrawn(pick: Pick, mistake: str, revision: Revision) -> PracticeQuestion:
     """Return a quiz's question as it was set, with other data. One whose data are fixed keeps them."""
     name = pick.source.rpartition(":")[2]
     entry = next(entry for entry in quiz_of_revision(revision).entries if entry.recipe.id == name)
-    if entry.recipe.given is None:
+    if entry.recipe.given is None:  # its data are drawn, and not fixed
         pick = _aimed(pick, mistake, lambda seed: entry.worded(seed).question)
     elif mistake:
         pick = pick._replace(aim=mistake)
@@ -189,7 +189,7 @@ def exercise(question: PracticeQuestion, work: Work) -> Exercise:
     is_solved = all(part.is_right for part in tried.values()) or work.steps >= max(len(every_step), 1)
     return Exercise(
         posed(PART, wording),
-        messages_on(sheet, as_typed(texts), work.is_checked),
+        messages_on(sheet, as_typed(texts), in_full=work.is_checked),
         tried,
         html(wording.hint() or ["This question has no hint."]) if work.is_hinted else Markup(),
         [html(step) for step in every_step[: None if is_solved else work.steps]],

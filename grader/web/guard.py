@@ -17,7 +17,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-ANY_ADDRESS = "*"
+ANY_ADDRESS = "*"  # among the hosts, it lets in any bare IP address
 POLICY_HEADER, NO_FRAMES = "content-security-policy", "frame-ancestors 'none'"
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; font-src data:; img-src 'self' data:; "
@@ -61,6 +61,7 @@ class Guard:
         """
         host = headers["host"]
         ours = (None, self._address, f"http://{host}", f"https://{host}")
+        # "none" is what a browser sends for an address that was typed or bookmarked.
         return headers.get("sec-fetch-site") not in (None, "same-origin", "none") or headers.get("origin") not in ours
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -54,7 +54,7 @@ def pages_with(script: Script | None, part: str) -> list[Page]:
 
 
 def _as_written(number: Fraction, precision: int) -> Fraction:
-    """Return a number as a student would write it. A mistake may hold a root as a fraction of a million."""
+    """Return a number as a student would write it. A mistake's root may be stored as a very long fraction."""
     return rounded(number, precision + 2) if type(number) is Fraction and number.denominator > 10**4 else number
 
 
@@ -76,6 +76,7 @@ def _offers(part: Part, precision: int) -> list[OfferedTranscript]:
         if asked.rounds and not asked.is_text:
             value = exact.map_numbers(lambda number: _as_written(number, precision), value)
         mistakes.setdefault(asked.show(value), []).append(name.replace("-", " "))
+    # Only a text that kmquiz can read back can be offered as a transcript.
     values = {text: value for text in mistakes if (value := asked.read(text).value) is not None}
     offers = [
         OfferedTranscript(text, _shown(asked, value, precision), mistakes[text]) for text, value in values.items()
@@ -85,6 +86,7 @@ def _offers(part: Part, precision: int) -> list[OfferedTranscript]:
 
 def _why_type(question: Question, name: str) -> str:
     """Return why a wrong answer to this part is worth transcribing, or "" if it can only earn nothing."""
+    # A part's `follows` names the earlier parts from whose wrong answers it can still earn marks.
     if later := [other for other, part in question.parts.items() if name in part.follows]:
         return f"{' and '.join(map(part_title, later))} may follow from it"
     if earlier := question.parts[name].follows:

@@ -2,6 +2,10 @@
 
 Each is a view of the part's text box, and only that text is sent and marked. A control is chosen from the part
 without its answers, as a graded notebook has it, and from the figure that the question shows. So none can hint.
+
+A part's `asked` is the type of its answer, which describes its own shape (problems/answers/shapes.py): `picks` if it is
+chosen from a few values, `entry_layout` if it has a fixed number of entries, and `comparisons` if it is an equation or
+some inequalities.
 """
 
 from dataclasses import dataclass
@@ -67,7 +71,7 @@ class Input:
     """The description of the controls with which a page takes one part's answer."""
 
     name: str
-    expected: str
+    expected: str  # what sort of answer is wanted, in words
     buttons: Buttons | None = None
     grid: InputGrid | None = None
     figure: Figure | None = None
@@ -133,6 +137,7 @@ def _figure(shown: Passage, buttons: Buttons) -> Figure | None:
         markers = {normalize("NFKC", marker.name): marker for marker in drawing.markers}  # P₁ is P1
         for letter in _point_letters(buttons):
             names = [letter + number for number in numbers]
+            # Every button has its point, and the figure has no further point that lacks a button.
             if set(names) <= markers.keys() and f"{letter}{len(names) + 1}" not in markers:
                 places = [(markers[name].x / drawing.width, markers[name].y / drawing.height) for name in names]
                 return Figure(Markup(svg(scene)), letter, tuple((100 * x, 100 * y) for x, y in places))

@@ -27,7 +27,7 @@ from grader.workers import watcher
 from problems.errors import InputError
 
 PROGRESS = "progress.json"
-UPLOADS = "upload"  # the records name a loose file with its folder
+UPLOADS = "upload"  # the subfolder for uploads. Its name is fixed, since the records name a file with its folder
 # A sentence that is of no use in a browser.
 _FOR_A_TERMINAL = re.compile(
     r" --[a-z]|^--[a-z-]+ shows"  # it names an option, as in "--release shows them."
@@ -45,7 +45,7 @@ class BackgroundJob:
     author: str
     scratch: Path  # holds its uploads and its progress until it ends
     future: Future[str]
-    arguments: tuple[Any, ...] = ()
+    arguments: tuple[Any, ...] = ()  # kept so that it can be run again, if it asks what was meant
 
     @property
     def progress(self) -> Any:

@@ -22,7 +22,7 @@ from grader.web.courses import ServedCourse
 from grader.web.visits import Visit, person_in
 
 COOKIE = "kmquiz-practice"
-COOKIE_BYTES, MOST_UNPACKED = 2000, 50_000
+COOKIE_BYTES, MOST_UNPACKED = 2000, 50_000  # the most bytes of a guest's answers: compressed, and not
 
 
 class Answered(msgspec.Struct, frozen=True, array_like=True):
@@ -71,7 +71,8 @@ class Learner:
         if outcomes and all(answered.number != number for answered in self._in_cookie()):
             open_mistakes = {mistake.name for mistake in self.progress().reviews}
             for outcome in outcomes.values():
-                catches = tuple(name for name in outcome.catches if name in open_mistakes)  # the rest only take room
+                # `catches` are the mistakes that these data would have shown. Only those under review are worth room.
+                catches = tuple(name for name in outcome.catches if name in open_mistakes)
                 self._new.append(Answered(number, replace(outcome, catches=catches)))
 
     def keep(self, response: Response) -> Response:

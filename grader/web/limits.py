@@ -33,7 +33,11 @@ class PracticeLimits:
     open: list[OpenQuizContent]
 
     def skills(self, week: int) -> list[Skill]:
-        """Return the week's skills that can be practised. It has few statements, so practice would show a quiz's."""
+        """Return the week's skills that can be practised.
+
+        The kind "concept" draws on a few true-or-false statements for each week. So it is closed while a quiz draws on
+        that week's, or practice would show the very same ones.
+        """
         closed = ["concept"] if any(week in quiz.statements for quiz in self.open) else []
         return [Skill(week, kind) for kind in (*TOPICS[week].kinds.split(), *ANY_WEEK) if kind not in closed]
 
@@ -86,6 +90,7 @@ class FinishedQuiz(NamedTuple):
         with live.reading() as cases:
             data = cases.variants.current(self.student).data.get(name, "")
             is_theirs = data == drawn.digest or _has_one_answer(drawn)
+            # `reveal` only returns the facts that need recording, which are none if this has been shown before.
             is_new = sheet.mode == "graded" and is_theirs and reveal(cases, self.student, [data])
         if is_new:
             live.record("see a solution", self.student, lambda now: reveal(now, self.student, [data]), lasting=True)
@@ -109,9 +114,11 @@ def quiz_that_is_over(learner: Learner, slug: str) -> FinishedQuiz | None:
     if is_sitting_an_exam(learner):
         return None
     for served, member in learner.places:
+        # `graded` gives None once the quiz has nothing left to keep secret.
         if (quiz := served.quizzes.get(slug)) and not quiz.graded() and quiz.live.access(member.id).sees_marks:
             with quiz.live.reading() as cases:
                 revision = cases.variants.revision
+            # New data can be drawn only if the records hold the quiz file, which is its `source`.
             return FinishedQuiz(quiz, member.id, revision) if revision.source else None
     return None
 
@@ -122,6 +129,7 @@ def offered_skills(learner: Learner) -> list[Skill]:
     quizzes = [(slug, quiz) for served, _ in learner.places for slug, quiz in served.quizzes.items()]
     for slug, quiz in quizzes:
         outline = quiz.live.sheet.outline
+        # A question with `practice = true` must state its week, so a quiz with no weeks need not be read.
         if any(question.week for question in outline.values()) and (over := quiz_that_is_over(learner, slug)):
             number = over.revision.number
             if number not in quiz.offered:

@@ -35,7 +35,7 @@ class _CachedScores:
 
     basis: object
     scores: QuizScores | None  # None if they could not be worked out
-    rests_until: float
+    rests_until: float  # they are not worked out again before this time
 
 
 def timed_scores(folder: Path) -> tuple[dict[str, LmsScore], float]:
@@ -80,6 +80,7 @@ class _Scorer:
                 return known.scores
             if known and monotonic() < known.rests_until:
                 return None
+            # With no basis the quiz is open or is for practice, and so has no final scores.
             scores, seconds = await self._site.pools.scores.do("", timed_scores, quiz.folder) if basis else ({}, 0)
         except (InputError, HTTPException) as error:
             self._tool.quiz_problems[quiz.name] = error.detail if isinstance(error, HTTPException) else str(error)

@@ -48,12 +48,14 @@ def _login(step: LaunchVisit) -> Response:
     """Set the login's cookie, and see that it comes back before going on. Moodle answers each login only once."""
     login = _fields(step, *_LOGIN_FIELDS)
     platform = platform_logging_in(list(step.tool.platforms().values()), login)
+    # On the first visit, set the cookie and come back here, with the login's state as `began`.
     if not (state := step.text("began")):
         state = token_hex(16)
         response = redirect_to("/lti/login", login | {"began": state})
         set_frame_cookie(response, LOGIN_COOKIE + state, token_urlsafe(24), LOGIN_SECONDS, "/lti/")
         return response
     if not (secret := step.request.cookies.get(LOGIN_COOKIE + state)):
+        # The browser did not keep the cookie, as in a frame it may not, so the page offers a window of its own.
         return step.step("window", posts_to=platform.login_url, login=login, host=step.tool.addresses.domain)
     return redirect_to(authorisation_url(platform, login, step.tool.addresses.launch, state, secret))
 
@@ -70,7 +72,7 @@ def _launch(step: LaunchVisit) -> Response:
     if not one_time.keep(tool.database, "nonce", launch.nonce, LOGIN_SECONDS + 2 * CLOCK_SKEW):
         raise LaunchRefused("its nonce has been used already")
     response = _answer(step, launch)
-    set_frame_cookie(response, cookie, "", 0, "/lti/")
+    set_frame_cookie(response, cookie, "", seconds=0, path="/lti/")  # which removes it
     return response
 
 

@@ -77,6 +77,7 @@ def _overview(visit: StaffVisit, registration_url: str = "", tie_code: str = "")
     lists = class_lists(tool.course, people) if tool.is_set_up else {}
     return visit.page(
         "lti/overview",
+        # LTI needs an https address, or one on this same machine.
         is_reachable=bool(origin_of(tool.addresses.root)),
         platforms=tool.platforms(),
         cards=[_card(visit, tool, tie) for tie in tool.ties()],
@@ -119,7 +120,7 @@ def _change_tie(visit: StaffVisit) -> Response:
     elif action == "adopt":
         ties.adopt_links(tool.database, tie, visit.text("course"))
     elif action == "stop making columns":
-        ties.note_term_link(tool.database, tie, False)
+        ties.note_term_link(tool.database, tie, has_term_link=False)
     else:
         tool.read_class_list(tie)
         tool.read_gradebook(tie)

@@ -80,9 +80,9 @@ class LaunchVisit(Visit):
 
 
 def _admit(request: Request) -> LaunchVisit:
-    """Return a step that is rate-limited by itself.
+    """Return a visit under a new random name, so that no rate limit applies to it.
 
-    A whole campus may share one address, and its class arrives at once.
+    Nobody is signed in yet. A limit by address would not do: a campus may share one, and its class arrives at once.
     """
     return LaunchVisit(request, token_urlsafe(8))
 

@@ -38,9 +38,11 @@ def _worked(visit: Visit, kind: str, texts: dict[str, str], labelled: bool) -> S
         worked = visit.site.pools.solving.run(visit.who, data_forms.worked, kind, texts, labelled)
     except HTTPException as error:  # the server is busy, or the work took too long
         return SolvedForm({}, {"": error.detail})
+    # Traces are digests by which these data are recognised, whatever their names and order.
     if is_still_asked(visit, set(worked.traces)):
         return replace(worked, faults={"": IN_A_QUIZ}, working=Markup())
     for quiz in visit.site.quizzes.values():
+        # A quiz that has closed may yet be opened again for someone whose data these are.
         quiz.note_solved(WEEK_OF[kind], set(worked.traces))
     return worked
 

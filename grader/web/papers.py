@@ -100,6 +100,7 @@ def notebook(sheet: Sheet, student: str, variant: StoredVariant, stored: bytes) 
     from grader.issuing.drawing import Holder
     from grader.issuing.files import notebook_of
 
+    # A lettered version's notebook is shared, so it names no student.
     return notebook_of(sheet, Holder("" if variant.version else student, variant.version), variant.code, stored)
 
 
@@ -120,13 +121,14 @@ def _look(checked: CheckedPart) -> str:
         return "unreadable"
     if checked.mark:
         return checked.mark.verdict
+    # With no key there is no mark, but code may still have passed or failed its example.
     passed = checked.part.code.feedback(checked.reading.value).passed if checked.part.code else None
     return {True: "right", False: "wrong", None: "read"}[passed]
 
 
 def messages_on(sheet: Sheet, given: Mapping[str, Answer], in_full: bool) -> dict[str, AnswerMessage]:
     """Return a message on each answer. `in_full` tries code on its example and, in practice, says what is right."""
-    if not (in_full and sheet.mode == "practice"):
+    if not (in_full and sheet.mode == "practice"):  # take the key away, so that no message can depend on it
         sheet = replace(
             sheet,
             mode="graded",

@@ -75,7 +75,10 @@ def _weak_skill(skills: Sequence[Skill], progress: Progress, learner: Learner) -
 
 
 def _picks(skill: Skill, ask: str, origin: str) -> Iterator[Pick]:
-    """Yield the ways to set a question on a skill: as the quiz had it, if it came from one, and as its kind does."""
+    """Yield the ways to set a question on a skill: as the quiz had it, if it came from one, and as its kind does.
+
+    `origin` is a difficulty, or a source. Each pick's number is left at 0, for `_fresh` to fill in.
+    """
     source = next((name for name in (skill.kind, origin) if is_source(name)), "")
     if source:
         yield Pick(skill.kind, ask, skill.week, USUAL_DIFFICULTY, number=0, source=source)
@@ -90,6 +93,7 @@ def _fresh(learner: Learner, limits: PracticeLimits, pick: Pick, mistake: str = 
             drawn = drawn_for(learner, pick._replace(number=randbits(48)), mistake)
         except NoData:
             continue
+        # None means that its quiz is not over, which another try would not change.
         if drawn is None or limits.allows(drawn):
             return drawn
     return None
@@ -126,7 +130,8 @@ def _retry(learner: Learner, limits: PracticeLimits, slug: str) -> Response:
     names, after = over.questions, learner.visit.text("after")
     start = names.index(after) + 1 if after in names else 0
     for name in names[start:]:
-        if drawn := _fresh(learner, limits, Pick("", "", 0, USUAL_DIFFICULTY, 0, source_name(slug, name))):
+        pick = Pick(kind="", ask="", week=0, difficulty=USUAL_DIFFICULTY, number=0, source=source_name(slug, name))
+        if drawn := _fresh(learner, limits, pick):
             return _go_to_question(learner, drawn)
     return redirect_to("/practice")
 
@@ -146,6 +151,7 @@ def _next_question(visit: Visit) -> Response:
         return _retry(learner, limits, slug)
     progress = learner.progress()
     skills = _skills(visit, advice.open_skills(learner, limits, progress))
+    # A link such as "Practise this" names the difficulty or the source of the question to imitate.
     if like := visit.text("like"):
         return _go_to_question(
             learner, _like(learner, limits, skills[0], visit.text("ask"), visit.text("mistake"), like)

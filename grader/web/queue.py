@@ -20,7 +20,10 @@ LEASE = 600  # seconds for which an item stays with the TA who opened it
 
 
 class Item(NamedTuple):
-    """A part, or with no part the student's whole hand-in, or with no student the name of a file that is nobody's."""
+    """Something that needs a person: usually one student's answer to one part.
+
+    If `part` is "", it is the student's whole hand-in. If `student` is "", `part` names a file that is nobody's.
+    """
 
     student: str
     part: str
@@ -46,14 +49,14 @@ class Queue:
 
     def __init__(self) -> None:
         self._lock = Lock()
-        self._answers: dict[Item, str] = {}
+        self._answers: dict[Item, str] = {}  # each open item, with what the student answered
         self._sorted_by: list[str] | None = None  # the parts in whose order `_answers` is
         self._leases: dict[Item, tuple[Reviewer, float]] = {}
         self._skipped: dict[Reviewer, set[Item]] = {}
 
     def fill(self, results: Results) -> None:
         """Replace the items by those that these results have for review."""
-        found = review_items(replace(results, appeals=()))  # `items` is given those as they are now
+        found = review_items(replace(results, appeals=()))  # `items` adds the appeals as they then are
         with self._lock:
             self._answers = {
                 Item(item.student, item.part if item.student else item.file): plain(item.answer) for item in found
@@ -61,7 +64,10 @@ class Queue:
             self._sorted_by = None
 
     def items(self, parts: list[str], appeals: Iterable[Appealed] = ()) -> list[Item]:
-        """Return the open items: first whose work it is, and then each of these parts in turn."""
+        """Return the open items: the files that are nobody's, then whole hand-ins, then each of these parts in turn.
+
+        `appeals` are students' requests for a second look, each of which is an item too.
+        """
         places = {part: place for place, part in enumerate(parts)}
 
         def turn(item: Item) -> tuple[bool, int, Item]:

@@ -64,15 +64,19 @@ class QuizStanding:
 
 @dataclass
 class OpenQuizContent:
-    """The content of a graded quiz that practice could give away. It grows as variants are drawn."""
+    """The content of a graded quiz that practice could give away. It grows as variants are drawn.
+
+    A variant is one set of data for the quiz, and its holder is the student, lettered version or spare sheet that has
+    it.
+    """
 
     variants: Variants
-    weeks: frozenset[int]  # whose kinds it has; one kind's working often holds the answer to its neighbour
+    weeks: frozenset[int]  # the weeks of its kinds. One kind's working often holds the answer to another of its week
     statements: frozenset[int]  # the weeks whose true-or-false statements it draws on
-    data: set[str] = field(default_factory=set)  # a digest of each question's, for every student
-    traces: dict[str, set[str]] = field(default_factory=dict)  # see `traces_of`; each with the data that have it
+    data: set[str] = field(default_factory=set)  # a digest of each question's data, for every student
+    traces: dict[str, set[str]] = field(default_factory=dict)  # by trace (see `traces_of`), the digests of the data
     _with_data: set[str] = field(default_factory=set)  # the holders whose data are in `data`
-    _with_traces: set[str] = field(default_factory=set)
+    _with_traces: set[str] = field(default_factory=set)  # the holders whose data are in `traces`
 
     def read_data(self) -> None:
         """Add the digests of the variants that have been drawn since the last call."""
@@ -130,7 +134,7 @@ class ServedQuiz:
 
     def __init__(self, course: Course, name: str, slug: str) -> None:
         self.course, self.name, self.slug, self.folder = course, name, slug, course.folder_of(name)
-        self.readings: dict[str, dict[str, Any]] = {}  # the last of each student's parts, with what it was of
+        self.readings: dict[str, dict[str, Any]] = {}  # by student and part, a cache for `student_visits.read_answers`
         self.offered: dict[int, list[str]] = {}  # the questions with `practice = true`, by revision
         self.queue = Queue()
         self._content: OpenQuizContent | None = None
@@ -179,6 +183,7 @@ class ServedQuiz:
         """
         with self.live.reading() as cases:
             opens, withholding = cases.dates(EVERYONE).opens, Withholding(cases)
+            # A quiz that has not opened is still secret, unless someone has started it or has been given a make-up.
             is_unseen = opens and clock.now() < opens and not (cases.state.starts or cases.state.make_ups)
             if cases.sheet.mode != "graded" or is_unseen:
                 return None
@@ -206,6 +211,7 @@ class ServedQuiz:
                 return
             content.read_traces()
             solved = sorted({data for trace in traces for data in content.traces.get(trace, ())})
+            # `reveal` only returns the facts that need recording. "" stands for the whole class.
             is_new = reveal(cases, "", solved)
         if is_new:
             self.live.record("solve a student's data", "kmquiz", lambda now: reveal(now, "", solved), lasting=True)

@@ -23,7 +23,10 @@ def go_to_receipt(visit: StudentVisit, attempt: Attempt) -> Response:
 
 
 def _boxes_of(variants: Variants, texts: Mapping[str, str]) -> list[str]:
-    """Return the parts that a receipt lists. Answers whose boxes an edit has taken away stand for their question."""
+    """Return the parts that a receipt lists.
+
+    Those are each question's present parts or, if an edit has removed any that was answered, the answered ones.
+    """
     question_of, rows = boxes_ever_shown(variants), list[str]()
     for name, question in variants.sheet.outline.items():
         answered = [part for part in texts if question_of.get(part) == name]

@@ -28,7 +28,7 @@ from grader.web.staff import StaffVisit, staff
 from grader.web.visits import redirect_to, route
 from problems.errors import InputError
 
-REUSED = "qwert"  # the keyboard's shortcuts for the commonest decisions
+REUSED = "qwert"  # the keys that give the five commonest earlier decisions again
 READ = "read:"  # how the value of a button starts, if it says what is written in a box on paper
 
 
@@ -72,7 +72,7 @@ def _queue(visit: StaffVisit) -> Response:
         queue.skip(Item(visit.text("student"), visit.text("part")), visit.marker)
         return redirect_to(f"{visit.home}/queue")
     if not (item := _take(visit)):
-        _, problem = visit.results()
+        _, problem = visit.results()  # which brings the results up to date, and fills the queue from them
         item = _take(visit)
     if item:
         return _page_of(visit, item)
@@ -185,6 +185,7 @@ def _decision(visit: StaffVisit, item: Item) -> Decision:
     if again:
         comment = f"{again[0].comment}\n{base.comment}".strip()
         return replace(base, share=again[0].share, comment=comment, ticked=again[0].ticked)
+    # Typed marks win if nothing is ticked, or only what the page itself had ticked from the earlier decision.
     if visit.text("marks") and set(wanted) in (set(), set(_ticked_before(rubric, standing))):
         return replace(base, share=_share(visit, item.part))
     if visit.text("marks") or not ticks:
@@ -239,6 +240,7 @@ def _file(visit: StaffVisit) -> Response:
     if not visit.is_post:
         return visit.page("file", work=work, concern=concern)
     student = NOBODY if visit.text("do") == "set aside" else visit.student()
+    # A decision about a file has "file:NAME" in place of a part. It goes with no token.
     visit.ask(marking.decide, visit.marker.name, [(Decision(student, FILE + name), None)])
     return redirect_to(f"{visit.home}/queue")
 

@@ -42,7 +42,10 @@ def _decisions(cases: Cases, part: str) -> list[Decision]:
 
 
 def _stated(cases: Cases, part: str) -> list[Tick]:
-    """Return the part's rubric as the quiz file has it."""
+    """Return the part's rubric as the quiz file has it.
+
+    It is the same for everyone, so it is read from the first student's questions.
+    """
     return stated_rubric(cases.variants.questions(next(iter(cases.students))), part)
 
 
@@ -54,7 +57,7 @@ def given(cases: Cases, part: str) -> list[RubricChoice]:
 
 def rubric(cases: Cases, part: str) -> list[RubricChoice]:
     """Return the items that a TA can tick."""
-    return [RubricChoice(*item, 0) for item in rubric_in_use(cases.state, part, _stated(cases, part))]
+    return [RubricChoice(*item, given=0) for item in rubric_in_use(cases.state, part, _stated(cases, part))]
 
 
 def _remark(decision: Decision) -> str:
@@ -76,7 +79,7 @@ def with_ticks(decision: Decision, ticked: Sequence[Tick]) -> Decision:
 
 def _entry_of(decision: Decision) -> RubricChoice:
     """Return a decision's marks and comment, as a choice that can be given again."""
-    return RubricChoice(None, decision.comment, decision.share or "0", 0)
+    return RubricChoice(None, decision.comment, decision.share or "0", given=0)
 
 
 def used(cases: Cases, part: str) -> list[tuple[RubricChoice, Decision]]:
@@ -100,6 +103,7 @@ def reworded(cases: Cases, part: str, entry: str, text: str, share: str) -> list
         if matching:
             place, _, _ = matching[0]
             ticked = [(place, text, share) if tick in matching else tick for tick in decision.ticked]
+            # It is no longer what a `row` of overrides.csv says, and `reworded` notes that nobody saw the work again.
             changed.append(replace(with_ticks(decision, ticked), row=None, reworded=True))
         elif not decision.ticked and _entry_of(decision).id == entry:
             if share.startswith("-"):
@@ -107,6 +111,7 @@ def reworded(cases: Cases, part: str, entry: str, text: str, share: str) -> list
             changed.append(replace(decision, share=share, comment=text, row=None, reworded=True))
     if not changed:
         raise Changed("Someone has changed that item since you saw it, so nothing was changed. Look at it again.")
+    # An item of the rubric itself also changes for those who are marked later, which `Reworded` records.
     stated = rubric_digest(_stated(cases, part))
     places = (item.place for item in rubric(cases, part) if item.id == entry and item.place is not None)
     return [*changed, *(Reworded(part, stated, place, text, share) for place in places)]

@@ -4,6 +4,9 @@ After a paper quiz is scanned, a script is the pages of one sheet that one stude
 is a page that is in nobody's script. Staff give strays to students, choose among doubled pages, and check the ids that
 were read from bubbles. operations/repairing.py has the rules. Each form carries a token, a digest of the pages that it
 showed, and is refused if they have changed.
+
+`live.record` takes a description for the history, its author, and a function that is given the latest records, `cases`,
+and returns the facts to add. `Placed` is the fact that a page was given to a student or set aside.
 """
 
 from collections.abc import Sequence
@@ -49,6 +52,7 @@ def own_pages(visit: StudentVisit) -> list[Page]:
     live = visit.quiz.live
     with live.reading() as cases:
         script = script_of(cases, visit.student)
+    # `verdicts` names the questions of which the student may not yet know whether they were right.
     if not (script and visit.standing.has_marks) or live.withheld(visit.student).verdicts:
         return []
     return script.pages

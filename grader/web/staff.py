@@ -50,7 +50,7 @@ class QuizJobs:
 
 @dataclass
 class StaffVisit(Visit):
-    """A request by a member of staff. `marker` is the name under which their decisions are recorded."""
+    """A request by a member of staff. Their decisions are recorded under `marker.name`."""
 
     served: ServedCourse
     member: Member
@@ -98,6 +98,7 @@ class StaffVisit(Visit):
             "signed_in": self.marker.name,
             "sheet": self.quiz.live.sheet if self.home else None,
             "is_instructor": self.is_instructor,
+            # A TA is shown the LMS pages only once some LMS course is tied.
             "lms": lms if (lms := self.site.lms) and (self.is_instructor or lms.lms_origins) else None,
             "has_editor": self.is_instructor and not self.served.is_lone,
             "has_whole_class": self.has_whole_class,
@@ -153,10 +154,11 @@ class StaffVisit(Visit):
         folder = scratch or new_scratch()
 
         def tidy_up(done: Future[str]) -> None:
-            if done.cancelled() or not isinstance(done.exception(), Ambiguous):  # its files wait for the answer
+            if done.cancelled() or not isinstance(done.exception(), Ambiguous):  # if it asks, it will run again
                 shutil.rmtree(folder, ignore_errors=True)
 
         running = self.site.pools.grading.do(self.quiz.slug, work, folder, self.quiz.folder, *arguments)
+        # This is a request's thread, so the job is handed to the server's event loop, where it outlives the request.
         future = asyncio.run_coroutine_threadsafe(running, from_thread.run_sync(asyncio.get_running_loop))
         future.add_done_callback(tidy_up)
         return BackgroundJob(title, self.marker.name, folder, future, arguments)
@@ -182,6 +184,7 @@ class StaffVisit(Visit):
         quiz.live.hand_in_saved_work()
         results = read_results(quiz.folder, quiz.slug)
         with quiz.live.reading() as cases:
+            # `has_unshown` says that the records have changed since the results were written.
             is_behind = quiz.live.has_unshown or results.students.keys() != cases.students.keys()
         with shared.lock:
             if is_behind and not shared.refresh:

@@ -72,7 +72,7 @@ def _quiz_row(visit: StaffVisit, quiz: ServedQuiz) -> HomeQuizRow:
             opens=visit.when(dates.opens, cases.calendar) if dates.opens else "",
             due=visit.when(dates.due, cases.calendar) if dates.due else "",
             students=len(students),
-            handed_in=len(students & cases.sorted.claims.keys()),
+            handed_in=len(students & cases.sorted.claims.keys()),  # those who have any attempt
             second_looks=sum(student in students for student, _ in cases.state.waiting),
             to_review=None,
         )
@@ -120,13 +120,17 @@ def _links(visit: StaffVisit) -> Response:
 
 
 def framed(page: str, back: str, more: Markup | None = None) -> Response:
-    """Return a self-contained page, whose script is in it, with a way back."""
+    """Return a self-contained page, whose script is in it, with a way back.
+
+    Such a page is a report. Its script is inline, so the usual security policy is eased for it.
+    """
     links = Markup('<main><p><a href="%s">← Back</a>%s</p>') % (back, more or "")
     policy = POLICY.replace("script-src 'self'", "script-src 'unsafe-inline'")
     return HTMLResponse(page.replace("<main>", links, 1), headers={"content-security-policy": policy})
 
 
 def _folders(visit: StaffVisit) -> list[Path]:
+    """Return the folders that make up the term. Refuse a TA who has only some sections."""
     visit.require_whole_class()
     return [served.course.folder for served in visit.site.courses]
 

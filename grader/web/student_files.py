@@ -25,11 +25,13 @@ MAX_FILE_MEGABYTES = MAX_FILE // 2**20
 
 def _download_notebook(visit: StudentVisit) -> Response:
     """Send the student's notebook, which starts their time."""
+    # `taken` lists the ways in which the quiz may be handed in.
     if not (visit.standing.access.sees_questions and "files" in visit.standing.policy.taken):
         raise HTTPException(403, visit.standing.access.why_not or "This quiz has no notebook.")
     variant, stored = visit.variant
     visit.quiz.live.start(visit.student, as_notebook=True)
     path = visit.quiz.folder / notebook_name(visit.student, variant.version)
+    # The notebooks in the folder are kept up to date only if key.json is there too.
     if path.is_file() and (visit.quiz.folder / KEY).exists():
         content = path.read_bytes()
     else:
@@ -66,13 +68,13 @@ def _notebook_request(visit: StudentVisit) -> Response:
         with visit.quiz.live.reading() as cases:
             replaced_parts = cases.variants.replaced_parts()
         work = visit.site.pools.notebooks.run(visit.who, papers.notebook_from, sheet, name, data, replaced_parts)
-        visit.site.hand_ins.count(visit.who)
+        visit.site.hand_ins.count(visit.who)  # refuses too many in a minute
         return go_to_receipt(visit, visit.quiz.live.hand_in_file(visit.student, work, arrival))
     except InputError as error:
         return quiz_page(visit, str(error), 400)
 
 
 ROUTES = [
-    route(f"{HOME}/notebook", student_visit, _notebook_request, "GET POST", MAX_FILE_MEGABYTES),
+    route(f"{HOME}/notebook", student_visit, _notebook_request, "GET POST", megabytes=MAX_FILE_MEGABYTES),
     route(f"{HOME}/data/{{part}}/{{name}}", student_visit, _download_data_file),
 ]

@@ -80,6 +80,7 @@ def _is_missed(quiz: ServedQuiz, standing: QuizStanding) -> bool:
     if standing.access.phase != "closed" or standing.has_handed_in or standing.attempts:
         return False
     with quiz.live.reading() as cases:
+        # A file that may be theirs, or that could not be read, is waiting for a person.
         if cases.of(standing.student).concerns and cases.judge(standing.student)[0].status == "review":
             return False
         return not (may_have_work_in_a_pile(cases, [standing.student]) or was_not_enrolled(cases, standing.student))
@@ -108,7 +109,10 @@ def _coming_skills(quizzes: Sequence[OwnQuiz]) -> set[Skill]:
 
 
 def _home(visit: Visit) -> Response:
-    """Show the home page. A server with no course has only Practice."""
+    """Show the home page. A server with no course has only Practice.
+
+    `learner.places` are the courses that the visitor is signed in to, each with their record in it.
+    """
     if not visit.site.courses:
         return redirect_to("/practice")
     learner = learner_of(visit)

@@ -41,8 +41,8 @@ class VisibleMarks(NamedTuple):
 
     marks: ShownMarks
     parts: dict[str, PartResult]
-    outcomes: dict[str, FirstAnswer]
-    page: Markup
+    outcomes: dict[str, FirstAnswer]  # what each answer shows of their skills, for Practice
+    page: Markup  # their feedback, if it was asked for
 
 
 def _requests(cases: Cases, student: str) -> list[tuple[Appealed, bool]]:
@@ -71,6 +71,7 @@ def marked(folder: Path, slug: str, student: str, with_page: bool) -> VisibleMar
     result = view.result
     with live.reading() as cases:
         day = day_of(cases.state.attempts.get(result.attempt), cases.calendar)
+    # `withheld` names the questions whose solutions, and those whose verdicts, the student may not see yet.
     solved = {name: question for name, question in view.questions.items() if name not in withheld.solutions}
     outcomes = outcomes_of(slug, solved, result, day)
     withheld_parts = {part for name in withheld.verdicts for part in view.questions[name].parts}
@@ -81,6 +82,7 @@ def marked(folder: Path, slug: str, student: str, with_page: bool) -> VisibleMar
         for override in (result.checked, *(part_result.override for part_result in parts.values()))
         if override
     ]
+    # This digest tells later whether the marks or comments have changed since the student last read them.
     content = digest_of(total, [part_result.marks for part_result in parts.values()], list(filter(None, comments)))
     page = ""
     if with_page:
@@ -98,6 +100,7 @@ def marks_now(
     with quiz.live.reading() as cases:
         if kept and kept.basis == _basis(cases, student):
             return kept
+    # The last argument is `with_page`, since a job takes no keywords.
     if not (found := visit.site.pools.marks.run(visit.who, marked, quiz.folder, quiz.slug, student, False)):
         return None
     marks = (
@@ -112,7 +115,7 @@ def _ask_for_a_second_look(visit: StudentVisit) -> Response:
     standing, part, reason = visit.standing, visit.text("part"), visit.text("reason")
     if not standing.has_marks or part not in standing.sheet.parts or not 0 < len(reason) <= LONGEST_APPEAL:
         raise InputError(f"Choose a part that has marks, and say why in at most {LONGEST_APPEAL:,} characters.")
-    visit.site.hand_ins.count(visit.who)
+    visit.site.hand_ins.count(visit.who)  # refuses too many in a minute
     appeal = Appealed(visit.student, part, reason)
     visit.quiz.live.record("ask for a second look", visit.student, lambda _: [appeal], lasting=True)
     return redirect_to(f"{visit.home}/marks#requests")

@@ -59,7 +59,7 @@ class StudentVisit(Visit):
         """Return the student's variant and its questions, which hold the key. A worker draws it on first use."""
         with self.quiz.live.reading() as cases:
             if not cases.variants.drawn(self.student):
-                cases.variants.read_new_rows()
+                cases.variants.read_new_rows()  # a worker process may have drawn it
             if variant := cases.variants.drawn(self.student):
                 return variant, cases.variants.stored(variant)
         self.site.pools.pages.run(self.who, papers.draw_for, self.quiz.folder, self.student)

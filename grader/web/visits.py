@@ -70,6 +70,7 @@ class Site:
 
 def person_in(request: Request, served: ServedCourse, staff: bool = False) -> Member | None:
     """Return the student, or with `staff` the member of staff, who is asking. Every page finds that out here."""
+    # Someone who came from their LMS has a session. Anyone else has their private link's token in a cookie.
     if (launched := launched_person(request)) and launched.is_staff == staff:
         return launched
     token = request.cookies.get(served.cookie(staff))

@@ -26,8 +26,9 @@ class WorkerPool:
     def __init__(self, workers: int, waiting: int, seconds: float) -> None:
         self.waiting, self.seconds = waiting, seconds
         self._free = anyio.Semaphore(workers, fast_acquire=True)
-        self._unlimited = anyio.CapacityLimiter(workers)  # in place of anyio's own, which all pools would share
-        self._jobs: Counter[str] = Counter()
+        # `_free` does the limiting. This only takes the place of anyio's own limiter, which all pools would share.
+        self._unlimited = anyio.CapacityLimiter(workers)
+        self._jobs: Counter[str] = Counter()  # how many each visitor has running or waiting
         self._turns: dict[str, anyio.Lock] = {}
 
     async def do(self, who: str, job: Callable[[*Arguments], ResultT], *arguments: *Arguments) -> ResultT:
@@ -59,6 +60,7 @@ class WorkerPools:
     """The server's pools, one for each sort of work."""
 
     def __init__(self) -> None:
+        # The numbers are the workers, the most jobs that may wait, and the seconds that one job may take.
         self.pages = WorkerPool(2, 200, 30)
         self.drawing = WorkerPool(1, 1, 600)  # for drawing the variants that will soon be needed
         self.readings = WorkerPool(2, 100, 10)
