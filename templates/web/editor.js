@@ -22,7 +22,7 @@ async function ask(address, body) {
 function paced(work, pause) {
   let timer, isRunning = false, isWanted = false;
   async function run() {
-    isWanted = isRunning;
+    isWanted = isRunning; // a request that comes during a run is remembered, and is run after it
     if (isRunning) return;
     isRunning = true;
     await Promise.all([work(), new Promise((resolve) => setTimeout(resolve, LEAST_GAP))]);
