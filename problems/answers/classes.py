@@ -12,7 +12,7 @@ from typing import Any
 from problems.answers import exact, reasons
 from problems.answers.base import AnswerType, Reading, WrongShape
 from problems.answers.number import one_number
-from problems.answers.reading import ListArithmetic, read_spellings
+from problems.answers.reading import Doubtful, ListArithmetic, read_spellings
 from problems.answers.shapes import Picks
 from problems.answers.vector import entries, list_text
 from problems.parsing import dialects
@@ -26,6 +26,8 @@ _NAME = re.compile(r"(?i)\b(?:class|label) ?(?=[-+0-9])")
 _SIGN = re.compile(r"(?i)\+(?:ve)?(?! ?[0-9(\[])|\bpositive\b|(-(?:ve)?(?! ?[0-9(\[.])|\bnegative\b)")
 # A word that stands for 1 or 0: "yes", "False" or NumPy's "np.True_". The group is there if it is 1.
 _TRUTH = re.compile(r"(?i)\b(?:np\.)?(?:(true|yes)|false|no)_?\b")
+# The place between two signed labels that are written with nothing to part them, as in "-1-1+1".
+_BEFORE_SIGN = re.compile(r"(?<=[0-9])(?=[-+][0-9])")
 
 
 class Classes(AnswerType, frozen=True):
@@ -66,7 +68,9 @@ class Classes(AnswerType, frozen=True):
             text = _TRUTH.sub(lambda truth: "1" if truth[1] else "0", text)
         if (digits := text.strip("[]()")).isdigit() and len(digits) == self.n:  # as in 0110
             text = ",".join(digits)
-        return dialects.spaced(text)
+        yield from dialects.spaced(text)
+        if _BEFORE_SIGN.search(text):
+            yield Doubtful(_BEFORE_SIGN.sub(",", text))
 
     def _read(self, text: str) -> Reading:
         return read_spellings(self, text, self.spellings(text), ListArithmetic.PYTHON)

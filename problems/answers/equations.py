@@ -91,9 +91,13 @@ def row_of(left: Value, right: Value, dimensions: int) -> Coefficients:
     if not used or max(used)[0] >= dimensions:
         raise WrongShape(f"each comparison must involve {' or '.join('xyz'[:dimensions])}, and nothing else")
     numbers = [terms.get((axis,), values.ZERO) for axis in range(dimensions)] + [constant]
-    if NumberStyle.DECIMAL in [number.style for number in numbers]:
-        return tuple(map(rounding.as_typed, numbers))
-    return simplest([number.value for number in numbers])
+    if NumberStyle.DECIMAL not in [number.style for number in numbers]:
+        return simplest([number.value for number in numbers])
+    row = [rounding.as_typed(number) for number in numbers]
+    # A variable that stands alone, like the y of y = 2x + 5.49, is no rounding of 0.998y. It fixes the scale.
+    if alone := [axis for axis in range(dimensions) if numbers[axis] in (values.ONE, values.MINUS_ONE)]:
+        row[alone[-1]] = numbers[alone[-1]].value
+    return tuple(row)
 
 
 def _coefficient(factor: Any, write: Callable[[Any], str]) -> str:

@@ -58,6 +58,15 @@ def one_number(parsed: Value) -> Fraction:
     raise Unreadable(f"it has {found} where a number belongs")
 
 
+def refuse_coordinates(parsed: Value) -> None:
+    """Refuse a list that stands where a numbered thing is to be picked.
+
+    A student may give the point P4 as (2, -3). Only a person who sees the question can tell which point that is.
+    """
+    if isinstance(unwrap(parsed), Seq):
+        raise Refused("it has a list in place of a number from the question")
+
+
 def _restated(numbers: list[Fraction]) -> Fraction:
     """Return the exact one of several equal numbers, as in "8/46 = 4/23 = 0.17", provided that the rest agree."""
     first = min(numbers, key=lambda number: isinstance(number, rounding.TypedDecimal))
@@ -103,6 +112,8 @@ class Number(AnswerType, frozen=True):
             yield Doubtful(text.replace("%", ""))
 
     def fit(self, parsed: Value) -> Fraction:
+        if self.most:
+            refuse_coordinates(parsed)
         number = one_number(parsed)
         if self.whole and number.denominator != 1:
             raise WrongShape("it is not a whole number")

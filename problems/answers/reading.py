@@ -7,10 +7,11 @@ refused and goes to a person. A far-fetched way earns no marks, but is kept as a
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
@@ -18,10 +19,11 @@ from msgspec.structs import replace
 
 from problems.answers import rounding
 from problems.answers.exact import TypedDecimal, numbers_in
+from problems.answers.shapes import EntryLayout
 from problems.parsing.dialects import regrouped, without_products
 from problems.parsing.evaluate import evaluate
 from problems.parsing.plain.bracketless import JOIN
-from problems.parsing.values import Refused, Unreadable, Value
+from problems.parsing.values import Refused, Seq, Unreadable, Value
 from problems.words import counted
 
 # A list beside * or +, as in "2 * [1, 2]" or "[1] + [2]". Python repeats or joins it, and mathematics scales or adds
@@ -83,6 +85,8 @@ class Readable(Protocol):
     def expected(self) -> str: ...
     @property
     def rounds(self) -> bool: ...
+    @property
+    def entry_layout(self) -> EntryLayout | None: ...
     def fit(self, parsed: Value) -> Any: ...
     def show(self, value: Any) -> str: ...
     def accepts(self, key: Any, value: Any, decimals: int) -> bool: ...
@@ -100,6 +104,33 @@ def _reading(asked: Readable, text: str, python_lists: bool, base: int) -> Readi
     found = asked.fit(evaluate(text, python_lists=python_lists, log_base=base))
     value, note = (found.value, found.note) if type(found) is NotedValue else (found, "")
     return Reading("read", value, asked.show(value), note, spelling=text)
+
+
+def _flattened(parsed: Value) -> list[Value]:
+    """Return the entries of a list in order, without any of its brackets."""
+    return [entry for item in parsed.items for entry in _flattened(item)] if isinstance(parsed, Seq) else [parsed]
+
+
+def _rebracketed(asked: Readable, spellings: Iterable[str]) -> Iterator[tuple[Any, str]]:
+    """Yield the rivals of an answer that has as many numbers as were asked for, but groups them otherwise.
+
+    An example is "2, 4, 1, 2" for the two points (2, 4) and (1, 2).
+    """
+    layout = asked.entry_layout
+    if not layout:
+        return
+    for spelling in spellings:
+        with suppress(Unreadable, WrongShape):
+            numbers = _flattened(evaluate(spelling, log_base=2 if asked.log2 else 0))
+            if len(numbers) != sum(rows * columns for rows, columns in layout.shapes):
+                continue
+            unused = iter(numbers)
+            matrices = [
+                Seq(tuple(Seq(tuple(islice(unused, columns))) for _ in range(rows))) for rows, columns in layout.shapes
+            ]
+            found = asked.fit(Seq(tuple(matrices)))
+            value = found.value if type(found) is NotedValue else found
+            yield value, f"it means {asked.show(value)}"
 
 
 def caution(reading: Reading, decimals: int) -> str:
@@ -151,7 +182,10 @@ def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: 
     if rivals and not readings:
         _, condition = rivals[0]
         raise Refused(f"it has the form of an answer only if {condition}")
-    found = readings[0] if readings else _misshapen(asked, text, faults)
+    if readings:
+        found = readings[0]
+    else:
+        found, rivals = _misshapen(asked, text, faults), list(_rebracketed(asked, distinct))
     return replace(found, rivals=tuple(rivals)) if rivals else found
 
 

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from problems.answers import exact, reasons, rounding
 from problems.answers.base import AnswerType, Reading, WrongShape
-from problems.answers.number import one_number
+from problems.answers.number import one_number, refuse_coordinates
 from problems.answers.prompt_notation import numbers_for_names
 from problems.answers.reading import Doubtful, ListArithmetic, NotedValue, read_spellings
 from problems.answers.shapes import EntryLayout, Picks, numbers_up_to
@@ -32,12 +32,18 @@ _CLUSTER = re.compile(r"(?i)\b(?:cluster ?|c)(?=[0-9])")
 _RANGE = re.compile(r"(?<![^\s,;({\[])(-?[0-9]{1,2}) ?(-|to|\.\.\.?) ?(-?[0-9]{1,2})(?![^\s,;)}\]])")
 # The space before a negative member, as in NumPy's [-2 -1].
 _BEFORE_SIGN = re.compile(r"(?<=[0-9])\s+(?=-[0-9])")
-# A dash between two numbers.
-_DASH = re.compile(r"(?<=[0-9]) ?- ?(?=[0-9])")
+# A sign between two whole numbers that may be meant only to part them, as in "1-2-2", "1+3" or the mistyped "{1.3}".
+_PARTING_SIGN = re.compile(r"(?<=[0-9]) ?[-+./] ?(?=[0-9])")
 # The empty set in words.
 _NO_MEMBERS = re.compile(r"(?i)nothing|(?:the )?empty set|no (?:points?|ties?|ones?)|none of them|nil")
 
 _SHIFTED = "Your labels start from 0, so 1 was added to each."
+
+
+def _parted_by_signs(text: str) -> Iterator[Doubtful]:
+    """Yield the list with a comma for each sign between two of its numbers, if it has such a sign."""
+    if _PARTING_SIGN.search(text):
+        yield Doubtful(_PARTING_SIGN.sub(",", text))
 
 
 class Labels(AnswerType, frozen=True):
@@ -64,6 +70,7 @@ class Labels(AnswerType, frozen=True):
         digits = text.strip("[]()")
         if digits.isdigit() and len(digits) == self.n:
             yield ",".join(digits)
+        yield from _parted_by_signs(text)
 
     def _read(self, text: str) -> Reading:
         reading = read_spellings(self, text, self.spellings(text), ListArithmetic.PYTHON)
@@ -184,9 +191,8 @@ class Set(AnswerType, frozen=True):
             text = "{}"
         signed = _BEFORE_SIGN.sub(",", text)
         yield from dialects.spaced(_without_ranges(signed, dash_may_part=self.among is not None))
-        # Less plainly, a dash parts the members of a list, or a minus after a space makes a range or subtracts.
-        if _DASH.search(signed):
-            yield Doubtful(_DASH.sub(",", signed))
+        # Less plainly, a sign parts the members of a list, or a minus after a space makes a range or subtracts.
+        yield from _parted_by_signs(signed)
         if signed != text:
             yield Doubtful(_without_ranges(text))
         if joined := dialects.ungrouped(signed):  # 1,200 is plainly two members, but may be one
@@ -205,7 +211,10 @@ class Set(AnswerType, frozen=True):
         return tuple(places) if len(places) == len(numbers) else ()
 
     def fit(self, parsed: Value) -> tuple[Fraction, ...]:
-        members = set() if unwrap(parsed) is None else set(map(one_number, entries(parsed, None)))
+        items = () if unwrap(parsed) is None else entries(parsed, None)
+        for item in items if self.among else ():
+            refuse_coordinates(item)
+        members = set(map(one_number, items))
         if self.noun == "option" and not members <= set(range(1, (self.among or 0) + 1)):
             # They may be the options' own values, which a person can tell.
             raise Refused(

@@ -78,6 +78,10 @@ def _function_mark(question: Question, part: Part, reading: Reading) -> Mark:
 def _mark(question: Question, part: Part, reading: Reading, precision: int, followed: Iterable[OwnKey]) -> Mark:
     """Return one part's mark. `followed` has the keys that follow from the student's own earlier answers."""
     asked, value = part.asked, reading.value
+    if reading.state == "misshapen" and reading.rivals:
+        for stored in (part.answer, *part.also):
+            if reason := doubt(asked, asked.load(stored), reading, precision):
+                return Mark("unreadable", None, reading.read_as, reason)
     if value is None:
         return _unmarked(reading)
     lacks_its_code = type(asked) is Own and asked.real is None  # as on a student's machine

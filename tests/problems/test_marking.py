@@ -2,6 +2,8 @@ from fractions import Fraction
 
 import pytest
 
+from grader import mark_answer
+from problems.answers import Classes, Number
 from problems.drawing.variant import Recipe, draw
 from problems.kind import Settings
 from problems.questions.given import read_given
@@ -163,3 +165,48 @@ def test_hedging_earns_no_share_and_a_price_beats_a_share():
     assert marks("kpp-next", PICKS, {"scores": "0 0 0 0 0"}, partial=True)[0].marks == 0
     priced = marks("assign", PASS, {"labels": "1 1 2 3 3"}, partial=True, credit={"tie-to-smallest": "1/4"})
     assert priced[0].marks == Fraction(1, 4)
+
+
+NEIGHBOURS = {"points": [[0, 0], [1, 2], [5, 5], [6, 7]], "y": [0, 0, 1, 1], "k": 2, "point": [0, 1]}
+NETWORK = {"point": [-1, -2], "layers": [[[1, -2], [1, 1]], [[-2, -1]]], "target": [-11], "step": "1/100"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "ask", "typed", "verdict"),
+    [
+        ("centroid", CLUSTERS, "centroids", "1,0 6,4", "unreadable"),
+        ("centroid", CLUSTERS, "centroids", "1, 0, 6, 4", "unreadable"),
+        ("centroid", CLUSTERS, "centroids", "1, 0, 6, 5", "wrong"),
+        ("centroid", CLUSTERS, "centroids", "1, 0, 6, 4, 0", "wrong"),
+        ("network", NETWORK, "updated", "[[0.8, -2.4], [1, 1], [-2.3, -1]]", "unreadable"),
+        ("network", NETWORK, "updated", "[[0.8, 1], [-2.4, 1], [-2.3, -1]]", "wrong"),
+        ("assign", PASS, "labels", "1-2-2-3-3", "unreadable"),
+        ("knn", NEIGHBOURS, "neighbours", "{1.2}", "unreadable"),
+        ("knn", NEIGHBOURS, "neighbours", "1+2", "unreadable"),
+        ("knn", NEIGHBOURS, "neighbours", "1+3", "wrong"),
+        ("knn", NEIGHBOURS, "neighbours", "[1.0, 2.0]", "right"),
+        ("knn", NEIGHBOURS, "neighbours", "(0, 0), (1, 2)", "unreadable"),
+    ],
+)
+def test_a_right_answer_in_an_unasked_form_is_never_a_silent_zero(kind, given, ask, typed, verdict):
+    assert marks(kind, given, {ask: typed})[0].verdict == verdict
+
+
+def test_a_person_reads_a_point_for_its_number_and_labels_that_run_together():
+    assert Number(whole=True, most=5).read("P4 = (2, -3)").state == "refused"
+    assert Number(whole=True, most=5).read("[4]").value == 4
+    assert Classes(3).read("-1-1+1").state == "refused"
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "verdict"),
+    [
+        ("4x + 2y = -11", "y = -2x - 5.49", "wrong"),
+        ("3y - 2x = 37", "y = 0.67x + 12.37", "wrong"),
+        ("3y - 2x = 37", "y = 0.67x + 12.33", "right"),
+        ("3y - 2x = 37", "0.66x - y + 12.33 = 0", "right"),
+        ("20x + y = 300", "1.00x + 0.05y = 14.98", "right"),
+    ],
+)
+def test_a_variable_that_stands_alone_fixes_a_lines_scale(key, typed, verdict):
+    assert mark_answer("line", key, typed).verdict == verdict
