@@ -14,6 +14,7 @@ from problems.topics import kind_named
 PASS = {"points": [-2, 0, 2, 9, 11], "centroids": [-2, 2, 11], "labels": [1, 2, 2, 2, 3]}
 CLUSTERS = {"points": [[0, 0], [2, 0], [4, 3], [8, 3], [6, 6]], "labels": [1, 1, 2, 2, 2]}
 PICKS = {"points": [0, 1, 4, 9, 11], "chosen": [1, 5], "target": 3}
+NETWORK = {"point": [-1, -2], "layers": [[[1, -2], [1, 1]], [[-2, -1]]], "target": [-11], "step": "1/100"}
 
 
 def marks(kind_name, given, answers, form="typed", **extras):
@@ -98,6 +99,13 @@ def test_partial(kind, given, ask, typed, share):
     [
         ("centroid", CLUSTERS, {"centroids": "(1, 0), (6, 3)", "objective": "19"}),
         ("assign", PASS, {"labels": "1 1 2 3 3", "moved": "2, 4"}),
+        ("network", NETWORK, {"hidden": "3, -3", "loss": "64"}),
+        ("network", NETWORK, {"hidden": "3, -3", "updated": "[[0.68, -2.64], [0.84, 0.68]], [[-2.48, -0.52]]"}),
+        (
+            "cross-validation",
+            {"points": [1, 2, 3], "y": [1, 2, 10], "left_out": 3},
+            {"weights": "2.5", "error": "6.25"},
+        ),
         ("step", {"points": [0, 2, 10], "centroids": [0, 9]}, {"labels": "1 2 2", "centroids": "0, 6"}),
         ("kpp-next", PICKS, {"scores": "0 1 16 8 0", "probability": "0.64"}),
         ("bisector", {"centroids": [[1, 3], [7, 5]]}, {"line": "3y - x = 8", "slope": "1/3"}),
@@ -168,7 +176,6 @@ def test_hedging_earns_no_share_and_a_price_beats_a_share():
 
 
 NEIGHBOURS = {"points": [[0, 0], [1, 2], [5, 5], [6, 7]], "y": [0, 0, 1, 1], "k": 2, "point": [0, 1]}
-NETWORK = {"point": [-1, -2], "layers": [[[1, -2], [1, 1]], [[-2, -1]]], "target": [-11], "step": "1/100"}
 
 
 @pytest.mark.parametrize(

@@ -162,14 +162,20 @@ def onwards(g: Network, hidden: Point) -> Any:
     return output(last, Pass(last))
 
 
+def pass_that_gives(g: Network, hidden: Point) -> Pass | None:
+    """Return the pass of the named mistake that gives these hidden values, if one does."""
+    wrong = filter(None, (mistake(g, Pass(g)) for _, mistake in SPOILT))
+    return next((made for made in wrong if tuple(made.hidden) == hidden and any(hidden)), None)
+
+
 def from_hidden(g: Network, hidden: Point) -> Any:
     """Return the output that follows from hidden values that are only rounded, or come from a named mistake.
 
     No other values are followed through, since half of the class has the same unit off and could share them.
     """
-    wrong = filter(None, (mistake(g, Pass(g)) for _, mistake in SPOILT))
-    mistaken = (output(g, made) for made in wrong if tuple(made.hidden) == hidden and any(hidden))
-    return next(mistaken, if_rounded(lambda g: Pass(g).hidden, onwards)(g, hidden))
+    if mistaken := pass_that_gives(g, hidden):
+        return output(g, mistaken)
+    return if_rounded(lambda g: Pass(g).hidden, onwards)(g, hidden)
 
 
 def from_output(g: Network, value: Expr) -> Expr | None:
@@ -180,6 +186,18 @@ def from_output(g: Network, value: Expr) -> Expr | None:
         return (value - g.target[0]) ** 2
     own_label = value if g.target[0] == 1 else 1 - value
     return in_base(-ln(own_label), g.base) if 0 < value < 1 else None
+
+
+def loss_from_hidden(g: Network, hidden: Point) -> Expr | None:
+    """Return the loss that follows from a student's own hidden values, by way of their output."""
+    own_output = from_hidden(g, hidden)
+    return None if own_output is None else from_output(g, own_output)
+
+
+def updated_from_hidden(g: Network, hidden: Point) -> Any:
+    """Return the new weights of a student who keeps to the named mistake that gave their hidden values."""
+    mistaken = pass_that_gives(g, hidden)
+    return mistaken.updated() if mistaken else None
 
 
 CATCHES = ("relu-skipped", "rows-as-columns", "biases-dropped", "off-unit-solved")
@@ -213,7 +231,7 @@ KIND: Kind[Network, Pass] = Kind(
                 ("other-base", lambda g, made: other_base(g).loss if g.last == "sigmoid" else None),
             ],
             catches=(*CATCHES, "halved", "other-base"),
-            follows={"output": from_output},
+            follows={"output": from_output, "hidden": loss_from_hidden},
         ),
         "updated": Ask(
             about="the weight matrices after one step of gradient descent",
@@ -226,6 +244,7 @@ KIND: Kind[Network, Pass] = Kind(
                 ("gate-ignored", ungated),
             ],
             catches=("uphill", "halved", "rows-as-columns", "off-unit-solved"),
+            follows={"hidden": updated_from_hidden},
         ),
         "probabilities": Ask(
             about="those of the classes 0 and 1, for a sigmoid output",

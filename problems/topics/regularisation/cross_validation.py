@@ -136,6 +136,13 @@ def predicted(g: CrossValidation, weights: Point) -> Rational | None:
     return dot(weights, g.features[g.left_out - 1]) if g.left_out else None
 
 
+def squared_error(g: CrossValidation, weights: Point) -> Rational | None:
+    """Return the validation error that follows from a student's own weights. Weights of 0 take no work."""
+    if not g.left_out or not any(weights):
+        return None
+    return (dot(weights, g.features[g.left_out - 1]) - g.y[g.left_out - 1]) ** 2
+
+
 def best_fold(g: CrossValidation, made: Validation) -> Rational | None:
     return g.lams[least(list(map(min, made.table)))[0] - 1] if g.lams and g.blocks > 1 else None
 
@@ -171,6 +178,7 @@ KIND: Kind[CrossValidation, Validation] = Kind(
                 ("errors-unsquared", unsquared),
             ],
             catches=("held-out-used", "sum-for-mean", "errors-unsquared"),
+            follows={"weights": squared_error},
         ),
         "best": Ask(
             about="the λ with the least error; the smallest, if they tie",
