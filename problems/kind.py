@@ -76,7 +76,15 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 class AnyOf(tuple[Any, ...]):
-    """Several answers that all earn the marks, which a function under `follows` may give in place of one."""
+    """Several answers that all earn marks, which a function under `follows` may give in place of one."""
+
+
+@dataclass(frozen=True)
+class Mistaken:
+    """A member of `AnyOf` that is not right: it is what a named mistake makes of the student's own earlier answers."""
+
+    mistake: str
+    answer: Any
 
 
 @dataclass(frozen=True)

@@ -172,7 +172,8 @@ def _choice(stated: Mapping[str, Any], folder: Path) -> Authored:
 
 def _without_words(part: FormulaPart) -> Any:
     """Return a part with only what marking needs, so that rewording it does not change the key."""
-    return replace(part, text="", solution="", hint="", mistakes={})
+    formulas: dict[str, Any] = {name: mistake.answer for name, mistake in part.named_mistakes.items()}
+    return replace(part, text="", solution="", hint="", mistakes=formulas)
 
 
 def _printable_key(asked: AnswerType, stored: Any) -> Any:

@@ -30,7 +30,7 @@ from problems.authored.keys import FormulaPart as FormulaPart
 from problems.authored.ranges import check_name, spelt
 from problems.authored.varying import FinalNames, Formula, Names, Values, Varying, value_of
 from problems.errors import InputError, Undefined, unknown
-from problems.kind import AnyKind, AnyOf, Ask, Given, Kind
+from problems.kind import AnyKind, AnyOf, Ask, Given, Kind, Mistaken
 from problems.parsing.plain.algebra import FUNCTIONS
 
 MAX_VARIABLES, MAX_ANSWERS = 12, 50
@@ -197,20 +197,27 @@ class FormulaQuestion:
                 with suppress(Undefined):  # what is accepted must not change which values are drawn
                     yield answer_by("accept", formula)(given, names)
 
+        mistakes = [
+            (name, answer_by(f"mistakes.{name}", mistake.answer)) for name, mistake in part.named_mistakes.items()
+        ]
+
+        def mistaken(given: Given, names: Names) -> Iterator[Mistaken]:
+            for name, wrong in mistakes:
+                with suppress(InputError):  # a mistake that cannot be made on these values must not cost a right answer
+                    yield Mistaken(name, wrong(given, names))
+
         def follow_through(given: Given, *answers: Any) -> Any:
             # A name that is left out is worked out afresh, so a slip is followed through all the parts after it.
             own = dict(zip(names_by_ask.values(), exact.map_numbers(exact.as_fraction, answers)))
             slips = {name: value for name, value in own.items() if value != self._work(given)[name]}
             names = self.work(asdict(given), slips)
-            return AnyOf([right(given, names), *accepted(given, names)])
+            return AnyOf([right(given, names), *accepted(given, names), *mistaken(given, names)])
 
         return Ask(
             type=type_for,
             answer=right,
             also=accepted,
-            mistakes=[
-                (name, answer_by(f"mistakes.{name}", mistake.answer)) for name, mistake in part.named_mistakes.items()
-            ],
+            mistakes=mistakes,
             catches=list(part.mistakes),
             follows={tuple(names_by_ask): follow_through} if names_by_ask else {},
         )

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 from problems.answers import to_sympy
 from problems.answers.base import Reading
 from problems.errors import Undefined
-from problems.kind import AnyKind, AnyOf
+from problems.kind import AnyKind, AnyOf, Mistaken
 from problems.questions.question import Part, Question
 
 # Finds a question's kind, or gives None where its code may not be run.
@@ -27,6 +27,7 @@ class OwnKey(NamedTuple):
 
     earlier: str
     value: Any
+    mistake: str = ""  # the named mistake that it makes on top of those answers, if it is not right
 
 
 class _OwnAnswer(NamedTuple):
@@ -81,7 +82,7 @@ def own_keys(
 ) -> Iterator[OwnKey]:
     """Yield what this part's answer would be if the student's own earlier answers were true.
 
-    `right` names the earlier parts that earned their marks.
+    `right` names the earlier parts that earned their marks, or in which a named mistake was found.
     """
     if part.form == "choice":  # two letters picked blindly fit each other far too often
         return
@@ -105,9 +106,10 @@ def own_keys(
                 values = [used[ask] if ask in used else _exact_answer(kind, ask, given) for ask in asks]
                 followed = follow(given, *map(to_sympy, values))
                 answers = followed if isinstance(followed, AnyOf) else [followed]
-                own: list[Any] = [part.type.dump(answer) for answer in answers if answer is not None]
+                named = [(one.mistake, one.answer) if isinstance(one, Mistaken) else ("", one) for one in answers]
+                own: list[Any] = [(mistake, part.type.dump(answer)) for mistake, answer in named if answer is not None]
             except (Undefined, ZeroDivisionError):
                 continue
-            for stored in own:
+            for mistake, stored in own:
                 earlier_parts = " and ".join(own_by_ask[ask].part for ask in used)
-                yield OwnKey(earlier_parts, part.posed(part.type.load(stored), decimals))
+                yield OwnKey(earlier_parts, part.posed(part.type.load(stored), decimals), mistake)

@@ -55,7 +55,7 @@ def mark_question(
     for name, part in question.parts.items():
         followed: Iterable[OwnKey] = ()
         if part.follows:
-            right = {earlier for earlier in part.follows if marks[earlier].verdict == "right"}
+            right = {other for other in part.follows if marks[other].verdict == "right" or marks[other].mistakes}
             followed = own_keys(question, part, readings, right, decimals, kind_of)
         if isinstance(part.code, Function) and readings[name].value:
             marks[name] = _function_mark(question, part, readings[name])
@@ -98,10 +98,15 @@ def _mark(question: Question, part: Part, reading: Reading, precision: int, foll
         return Mark(
             "partial" if share else "wrong", part.worth * share, reading.read_as, reading.note, tuple(mistakes_made)
         )
-    for earlier, own_key in followed:
-        if asked.accepts(own_key, value, precision):
-            return Mark("right", part.worth, reading.read_as, f"Right, given your own answer to {earlier}.")
-        keys.append(own_key)  # it can raise a doubt and earn shares, as the true key can
+    made_on_own_answers = []
+    for earlier, own_key, own_mistake in followed:
+        if not own_mistake:
+            if asked.accepts(own_key, value, precision):
+                return Mark("right", part.worth, reading.read_as, f"Right, given your own answer to {earlier}.")
+            keys.append(own_key)  # it can raise a doubt and earn shares, as the true key can
+        elif own_mistake in dict(part.mistakes) and asked.accepts(own_key, value, precision):
+            made_on_own_answers.append(own_mistake)
+    mistakes_made = mistakes_made or made_on_own_answers
     for right in keys:
         if unsure := doubt(asked, right, reading, precision) or (not mistakes_made and asked.unsure(right, value)):
             return Mark("unreadable", None, reading.read_as, unsure)

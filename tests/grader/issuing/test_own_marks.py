@@ -87,3 +87,19 @@ def test_an_eigenvector_needs_its_type(tmp_path, issue):
 )
 def test_one_number_is_not_wrong_for_looking_like_two(tmp_path, answer, typed, verdict):
     assert last_verdict(tmp_path, f'answer = "{answer}"', typed) == verdict
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"),
+    [
+        (["0.33", "66"], "partial"),
+        (["2/7", "400/7"], "partial"),
+        (["2/7", "200/7"], "right"),
+        (["0.9", "180"], "wrong"),
+        (["2/7", "400/7", "407/7"], "right"),
+    ],
+)
+def test_a_named_mistake_on_top_of_a_slip_earns_its_credit(tmp_path, typed, verdict):
+    second = '{ name = "s", text = "?", answer = "100*p", mistakes.doubled = "200*p" }'
+    parts = [FIRST_PART, second, '{ text = "?", answer = "s + 1" }'][: len(typed)]
+    assert last_verdict(tmp_path, f"credit.doubled = 0.5; part = [{', '.join(parts)}]", *typed) == verdict
