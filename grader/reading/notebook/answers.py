@@ -86,10 +86,15 @@ def _defines(name: str, step: FlowStep) -> bool:
 
 
 def _without_results(name: str, writers: list[FlowStep]) -> list[FlowStep]:
-    """Return the steps that write a function's name, but for those like q1 = q1(points), which come of habit."""
+    """Return the steps that write a function's name, but for those that take it over out of habit.
+
+    These store a result, as q1 = q1(points) does, or bind the name without "=", as a loop or an import does.
+    """
 
     def is_result(step: FlowStep) -> bool:
         spelt, calls = step.statement.values.get(name), step.statement.effects.calls
+        if name in step.statement.effects.binds and not step.statement.value:
+            return True
         return any(called == name for called, *_ in calls) or bool(spelt and not spelt.text.isidentifier())
 
     first = next((position for position, step in enumerate(writers) if _defines(name, step)), len(writers))
@@ -162,16 +167,22 @@ def _blank(flow: Flow, name: str, part: Part, cell_index: int, others: set[int])
     """
     step = flow.untouched.get(name)
     cells = list(flow.cells)
-    if step and step.statement.defines:
+    placeholder = step.statement.text if step and step.statement.defines else ""
+    if placeholder or part.code:
         issued = part.code.starter.splitlines() if part.code else []
-        lines = cells[cell_index].source.replace(step.statement.text, "").splitlines()
+        lines = cells[cell_index].source.replace(placeholder, "").splitlines()
         cells[cell_index] = Cell("\n".join(line for line in lines if line not in issued))
     under_similar_names = (
         steps[-1].statement.text
         for spelling, steps in flow.writers.items()
-        if spelling.replace("_", "").lower() == name
+        if spelling != name and spelling.replace("_", "").lower() == name
     )
     if added := next(under_similar_names, "") or added_near(name, cells, cell_index, others - {cell_index}):
+        if part.code:
+            doubt = (
+                f"The functions that were asked for are not written, but there is other text: {_clipped(added)[:200]}"
+            )
+            return Answer("", doubt=f"{doubt}. If that is your answer, give it the names that the starter had.")
         advice = f"If that is your answer, put it after “{name} =”."
         return Answer(
             "", doubt=f"Nothing follows “{name} =”, but there is other text: {_clipped(added)[:200]}. {advice}"
@@ -207,8 +218,6 @@ def _with_whole_code(answer: Answer, flow: Flow, spellings: list[str], asked: Co
 
 def _as_code(answer: Answer, asked: Code) -> Answer:
     """Return a code part's answer. The last definition counts, but if it is wrong an earlier one may be meant."""
-    if _is_as_issued(answer.code, asked):
-        return Answer("...")
     is_answered_twice = any(rival.in_cell and rival.typed != answer.typed for rival in answer.rivals)
     suspect = ""
     if is_answered_twice:
@@ -277,6 +286,10 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
     untouched_cells = {name: step.cell for name, step in flow.untouched.items()}
     in_text = _in_text_cells(cells, names, untouched_cells)
 
+    def blank(name: str, cell_index: int) -> Answer:
+        answered_cells = (flow.writers[spelling][-1].cell for part in parts for spelling in spellings[part])
+        return _blank(flow, name, parts[name], cell_index, {*untouched_cells.values(), *answered_cells})
+
     answers = {}
     for name in names:
         own_words = parts[name].asked.own_words if name in parts else ".*"
@@ -287,11 +300,13 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
             if name in parts and (code_part := parts[name].code):
                 if last.code:
                     answers[name] = _with_whole_code(answers[name], flow, spellings[name], code_part)
-                answers[name] = _as_code(answers[name], code_part)
+                if _is_as_issued(answers[name].code, code_part):
+                    last_cell = max(flow.writers[spelling][-1].cell for spelling in spellings[name])
+                    answers[name] = blank(name, last_cell)
+                else:
+                    answers[name] = _as_code(answers[name], code_part)
         elif name in untouched_cells and name in parts:
-            answered_cells = (flow.writers[spelling][-1].cell for part in parts for spelling in spellings[part])
-            others = {*untouched_cells.values(), *answered_cells}
-            answers[name] = _blank(flow, name, parts[name], untouched_cells[name], others)
+            answers[name] = blank(name, untouched_cells[name])
         elif name in untouched_cells:
             answers[name] = Answer("...")
     return answers | written

@@ -148,7 +148,12 @@ class Examiner:
         return value._sent.handle
 
     def get(self, owner: Remote, name: str) -> Any:
-        reply = self._ask(lambda: self._code.get(name, self._handle_of(owner)))
+        try:
+            reply = self._ask(lambda: self._code.get(name, self._handle_of(owner)))
+        except StudentError as error:
+            if error.failure.type == "NameError" and f"'{name}'" in error.failure.message:
+                self.results.unsure = self.results.unsure or f"It has no {name}, which may have been renamed."
+            raise
         return wire.unpacked(reply.value, revive=self._revived)
 
     def call(self, function: Remote, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

@@ -330,6 +330,21 @@ def test_a_result_or_an_import_does_not_replace_a_function(linux, issue, tmp_pat
     assert list(week.marks().values()) == [("graded", "4"), ("graded", "1"), ("graded", "1")]
 
 
+def test_a_renamed_function_goes_to_a_person_and_a_loop_does_not_replace_one(linux, issue, tmp_path):
+    (tmp_path / "test_vectors.py").write_text(TESTS)
+    week = issue(OWN, 5)
+    renamed = (NORM + UNIT).replace("norm", "length").replace("unit", "scaled")
+    hand_in(week, "s001", q1=NORM + UNIT + "for norm in [1, 2]:\n    print(norm)\n" + HANDED)
+    hand_in(week, "s002", q1=renamed + HANDED)
+    hand_in(week, "s003", q1=renamed + "q1 = [length, scaled]")
+    hand_in(week, "s004", q1=NORM + UNIT.replace("unit", "scaled") + HANDED)
+    week.hand_in("s005.ipynb", week.blank("s005"))
+    looping, *renaming, untouched = week.grade().students.values()
+    assert (looping.status, looping.total) == ("graded", "4")
+    assert all("name" in result.parts["q1"].review.reason for result in renaming)
+    assert untouched.parts["q1"].verdict == "blank" and "other text" not in str(untouched)
+
+
 def test_a_function_that_prints_its_result_goes_to_a_person(linux, issue, tmp_path):
     (tmp_path / "test_vectors.py").write_text(TESTS)
     week = issue(OWN)
