@@ -14,6 +14,7 @@ from problems.topics import kind_named
 PASS = {"points": [-2, 0, 2, 9, 11], "centroids": [-2, 2, 11], "labels": [1, 2, 2, 2, 3]}
 CLUSTERS = {"points": [[0, 0], [2, 0], [4, 3], [8, 3], [6, 6]], "labels": [1, 1, 2, 2, 2]}
 PICKS = {"points": [0, 1, 4, 9, 11], "chosen": [1, 5], "target": 3}
+HELD_OUT = {"points": [1, 2, 3], "y": [1, 2, 10], "left_out": 3}
 NETWORK = {"point": [-1, -2], "layers": [[[1, -2], [1, 1]], [[-2, -1]]], "target": [-11], "step": "1/100"}
 
 
@@ -103,7 +104,7 @@ def test_partial(kind, given, ask, typed, share):
         ("network", NETWORK, {"hidden": "3, -3", "updated": "[[0.68, -2.64], [0.84, 0.68]], [[-2.48, -0.52]]"}),
         (
             "cross-validation",
-            {"points": [1, 2, 3], "y": [1, 2, 10], "left_out": 3},
+            HELD_OUT,
             {"weights": "2.5", "error": "6.25"},
         ),
         ("step", {"points": [0, 2, 10], "centroids": [0, 9]}, {"labels": "1 2 2", "centroids": "0, 6"}),

@@ -179,9 +179,7 @@ def _blank(flow: Flow, name: str, part: Part, cell_index: int, others: set[int])
     )
     if added := next(under_similar_names, "") or added_near(name, cells, cell_index, others - {cell_index}):
         if part.code:
-            doubt = (
-                f"The functions that were asked for are not written, but there is other text: {_clipped(added)[:200]}"
-            )
+            doubt = f"No function that was asked for is written, but there is other text: {_clipped(added)[:200]}"
             return Answer("", doubt=f"{doubt}. If that is your answer, give it the names that the starter had.")
         advice = f"If that is your answer, put it after “{name} =”."
         return Answer(
