@@ -7,8 +7,9 @@ import numpy as np
 def hinge(points, y, w, intercept, averaged):
     """Return the sum of the points' hinge losses `max(0, 1 - y * score)`, or their mean if `averaged` is true.
 
-    `points` has a row for each point, and `y` has their labels, -1 or +1. A point's score is its dot product with `w`.
-    If `intercept` is true, put a constant 1 in front of each point as its first feature.
+    `points` has a row for each point, and `y` has their labels. A label is +1, or else it is -1 or 0, and a 0 must be
+    taken as -1. A point's score is its dot product with `w`. If `intercept` is true, put a constant 1 in front of each
+    point as its first feature.
     """
     scores = w[0] + points @ w[1:] if intercept else points @ w
     losses = np.maximum(0, 1 - np.where(y == 1, scores, -scores))

@@ -1,5 +1,6 @@
 """Every ask that offers the code form: its model solution against the exact key."""
 
+import re
 import warnings
 from functools import cache, partial
 from itertools import islice
@@ -59,6 +60,14 @@ def test_a_constant_fails_and_each_mistake_is_named(kind, ask):
         marked = mark(part, [CallOutcome(call.type.show(value)) for call, value in zip(calls, part.code.load(stored))])
         assert marked.verdict == "wrong", name
         assert name in marked.mistakes
+
+
+@pytest.mark.parametrize(("kind", "ask"), OFFERED)
+def test_the_data_have_only_the_labels_that_the_task_promises(kind, ask):
+    function = part_of(kind, ask).code
+    for promised in re.findall(r"(-1|0) or \+?1\b", function.task):
+        for call in function.calls:
+            assert {*wire.unpacked(call.arguments["y"])} <= {int(promised), 1}
 
 
 # The mutants that give the model's own answer on any data.
