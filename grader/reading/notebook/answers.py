@@ -56,10 +56,11 @@ def _with_evidence(answer: Answer, flow: Flow, name: str, last: FlowStep, until:
     shown_places = [
         places for places in (display_places(flow.cells), *(output.places for output in outputs)) if places is not None
     ]
+    # Why the saved outputs may be out of date, or "".
     stale = evidence.doubt_about(flow, needed)
     if not outputs and name in last.changes and any(step.index < last.index for step in flow.shows.get(name, ())):
         stale = stale or f"It is changed after it is shown. End the cell that changes it with {name}, run it and save."
-    solves = any(step.solves or step.statement.effects.solves for step in needed)
+    solves = any(step.solves or step.statement.effects.solves for step in needed)  # it uses kmquiz's own solver
     return replace(
         answer,
         outputs=tuple(dict.fromkeys(_clipped(text) for output in reversed(outputs) for text in output.texts)),
@@ -116,6 +117,7 @@ def _answer(flow: Flow, name: str, last: FlowStep, until: int, own_words: str) -
     shown = max([last.index, *(step.index for step in flow.shows.get(name, ()) if step.index < until)])
     while shown + 1 < until and not flow.ends_cell(flow.steps[shown]):
         shown += 1
+    # The reader replaces the student's names by their text, or raises Computed if only running the code can tell.
     reader = Typed(flow, own_words, shown)
     try:
         text = _clipped(reader.text(name, last))
@@ -123,7 +125,7 @@ def _answer(flow: Flow, name: str, last: FlowStep, until: int, own_words: str) -
         own_text = statement.value if statement.effects.binds == {name} else ""
         return _with_evidence(Answer(_clipped(own_text or statement.text), computed=True), flow, name, last, until)
     # A literal needs no evidence. Names, functions and arithmetic on lists may mean something else to Python.
-    spelt = statement.values[name]
+    spelt = statement.values[name]  # the expression, with the names, functions and arithmetic that it uses
     if not (spelt.names or spelt.functions or (spelt.operates and "," in text)):
         return Answer(text, doubt=_loose_line(flow, last))
     own_text = _clipped(statement.value if len(statement.values) == 1 else spelt.text)
@@ -235,6 +237,7 @@ def code_in_box(text: str, asked: Function | Tested) -> Answer:
     if handed_in.startswith(f"{asked.name} = [") and handed_in.partition("[")[0] not in text:
         text = f"{text}\n{handed_in}"
     try:
+        # The box is read as a notebook of one cell. Of this stand-in part, only `code` matters.
         answer = find_answers([Cell(text)], {asked.name: Part("", "1", Number(), code=asked)}).get(asked.name)
     except TooTangled:
         answer = None
@@ -290,6 +293,7 @@ def find_answers(cells: Sequence[Cell], parts: Mapping[str, Part]) -> dict[str, 
 
     answers = {}
     for name in names:
+        # No word in a student's id is a variable.
         own_words = parts[name].asked.own_words if name in parts else ".*"
         attempts = [*in_text.get(name, ()), *_in_code(flow, spellings[name], own_words)]
         if attempts:

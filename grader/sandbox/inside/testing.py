@@ -85,7 +85,7 @@ class Remote:
 
     def __init__(self, examiner: "Examiner", sent: wire.Opaque, loaded: SandboxReply | None) -> None:
         self._examiner, self._sent = examiner, sent
-        self._loaded = loaded  # its handle holds only until the code is loaded again
+        self._loaded = loaded  # the load in which its handle holds, or None for `student`, which has no handle
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -106,15 +106,17 @@ class Examiner:
         self.results = TestOutcomes()
         self._code, self._load = code, load
         self._loaded: SandboxReply | None = None
-        self._test = ""
+        self._test = ""  # the name of the test that is running
         self._failures: list[Failure] = []  # in the test that is running
         self._calls = 0  # how many requests that test has made
         self._only_printed = ""  # what that test's last request printed, if it was a call that returned nothing
 
     def _doubt(self, reason: str) -> None:
+        """Record a reason for a person to look. The first one is kept."""
         self.results.doubt = self.results.doubt or reason
 
     def _note(self, reply: SandboxReply) -> SandboxReply:
+        """Add what a reply printed, and any reason to be unsure of it, to the results. Return the reply."""
         printed = self.results.printed.get(self._test, "") + reply.printed
         self.results.printed[self._test] = printed[-MOST_KEPT:]
         self.results.unsure = self.results.unsure or reply.unsure
@@ -128,8 +130,11 @@ class Examiner:
             pytest.fail(f"it was stopped after {MOST_CALLS} calls")
         if self._loaded is None or not self._code.running:
             self._loaded = replace(self._note(self._load()))  # a copy, since its identity stands for this load
+        # If loading was itself cut off, as by the time limit, that failure is the answer to every request.
         reply = self._loaded if self._loaded.failure else self._note(request())
         if reply.failure:
+            # `skipped` has the errors of cells that failed as they were loaded. For a missing name, `blamed` picks the
+            # first of those as the likely cause.
             self._failures += [*self._loaded.skipped, reply.failure]
             raise _raised(blamed(reply.failure, self._loaded))
         return reply
@@ -200,6 +205,7 @@ class Examiner:
         self._doubt(doubt_about(self._failures))
         if self._only_printed and not self.results.unsure:
             self.results.unsure = f"It prints, but returns nothing. It printed: {self._only_printed}"
+        # `stage` is pytest's "setup", "call" or "teardown". An error outside the call comes from a fixture.
         is_broken = (stage != "call" and not is_a_verdict) or isinstance(error, NOT_THE_STUDENTS)
         if is_broken and not isinstance(error, StudentError):
             self._doubt(f"The instructor's {self._test} did not run to its end: {fault}.")
