@@ -22,7 +22,7 @@ def as_text(lines: Iterable[str]) -> str:
     return "\n".join(map(_printable, lines))
 
 
-def moved_lines(moved: Moved, first_marked: Iterable[str] = ()) -> Iterator[str]:
+def moved_lines(moved: Moved, first_marked: Iterable[str] = (), heading: str = "Marks changed") -> Iterator[str]:
     """Yield each total that has moved. First marks are no news beside corrected ones, so only some are listed.
 
     `moved` has each student's old and new total, or None for no total. `first_marked` are those who only got marks that
@@ -30,7 +30,7 @@ def moved_lines(moved: Moved, first_marked: Iterable[str] = ()) -> Iterator[str]
     """
     totals = {student: (old, new) for student, (old, new) in moved.items() if old != new}
     if totals:
-        yield f"Marks changed for {counted(len(totals), 'student')}:"
+        yield f"{heading} for {counted(len(totals), 'student')}:"
     newly_marked = [student for student in first_marked if student in totals]
     unlisted = set(newly_marked[MOST_FIRST_MARKS:])
     for student, (old, new) in totals.items():

@@ -10,7 +10,7 @@ def undo_preview(undoing: Undoing) -> str:
     """Return what an undo would take back, and whose marks would move."""
     change = undoing.change
     heading = f"Change {change.number}: “{change.what}”, by {change.author} at {undoing.calendar.spoken(change.time)}."
-    lines = [line.replace("changed", "will change") for line in moved_lines(undoing.moved)]
+    lines = list(moved_lines(undoing.moved, heading="Marks will change"))
     return as_text([heading, *(lines or ["Nobody's marks will change."])])
 
 
