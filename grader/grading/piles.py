@@ -14,7 +14,7 @@ from grader.store.changes import Change, undone_in
 from grader.store.facts import EVERYONE, Decision, Fact, Received, Scanned
 from grader.store.folder import KEY
 from grader.store.origins import SCAN
-from grader.store.results import Attempt
+from grader.store.results import Attempt, Results
 
 BY_HAND = ("files", "paper")  # the channels whose work reaches the records only when staff grade it
 
@@ -50,6 +50,15 @@ def _is_all_in(cases: Cases, student: str) -> bool:
 def _has_come_back(cases: Cases) -> bool:
     """Return whether any notebook or paper has been graded."""
     return any(attempt.channel in BY_HAND for attempt in cases.state.attempts.values())
+
+
+def owing_work(cases: Cases, results: Results) -> list[str]:
+    """Return the students who have no work in the records, or only work that their make-up is meant to replace."""
+    return [
+        student
+        for student, result in results.students.items()
+        if result.status == "missing" or (result.status == "graded" and cases.owes_make_up(student))
+    ]
 
 
 def may_have_work_in_a_pile(cases: Cases, students: Iterable[str]) -> list[str]:

@@ -17,7 +17,13 @@ from grader.grading.access import has_more_time, is_closed
 from grader.grading.cases import Cases
 from grader.grading.deriving import derive
 from grader.grading.ledger import Ledger
-from grader.grading.piles import awaits_first_work, in_untouched_piles, last_pile_graded, may_have_work_in_a_pile
+from grader.grading.piles import (
+    awaits_first_work,
+    in_untouched_piles,
+    last_pile_graded,
+    may_have_work_in_a_pile,
+    owing_work,
+)
 from grader.store.changes import new_change
 from grader.store.drafts import pending_drafts
 from grader.store.facts import EVERYONE
@@ -76,12 +82,12 @@ def _open_for(ledger: Ledger, cases: Cases) -> set[str]:
     return {student for student in cases.students if has_more_time(cases, student)}
 
 
-def _awaited_by_hand(ledger: Ledger, cases: Cases, missing: Iterable[str]) -> Iterator[str]:
-    """Yield the missing students who may have sent a file or a paper, if their pile may not be graded yet."""
+def _awaited_by_hand(ledger: Ledger, cases: Cases, owing: Iterable[str]) -> Iterator[str]:
+    """Yield the students who owe work and may have sent a file or a paper, if their pile may not be graded yet."""
     # When staff last brought in any work. Rows of overrides.csv that are not recorded yet count as brought in now.
     graded = last_pile_graded(cases, [*ledger.changes, new_change("rows that no run has read", None, ledger.added)])
     untouched = in_untouched_piles(cases)
-    for student in may_have_work_in_a_pile(cases, missing):
+    for student in may_have_work_in_a_pile(cases, owing):
         dates = cases.dates(student)
         is_graded_since = graded is not None and (dates.due is None or graded >= dates.due)
         # `own_end` is the end of an extension or a make-up, which a release does not cut short.
@@ -161,8 +167,8 @@ def week_of(ledger: Ledger, with_new_rows: bool = True) -> Week:
     derivation = derive(ledger, Staging(folder, folder), pages=False)
     cases, results = derivation.cases, derivation.results
     still_open = _open_for(ledger, cases)
-    missing = (student for student, result in results.students.items() if result.status == "missing")
-    awaited = list(_awaited_by_hand(ledger, cases, (student for student in missing if student not in still_open)))
+    owing = [student for student in owing_work(cases, results) if student not in still_open]
+    awaited = list(_awaited_by_hand(ledger, cases, owing))
     still_open.update(awaited)
     has_unowned_work = _has_unowned_work(results)
     scores = {

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 
 from grader.grading.access import phase_of_class
-from grader.grading.piles import may_have_work_in_a_pile
+from grader.grading.piles import may_have_work_in_a_pile, owing_work
 from grader.grading.policy import as_typed
 from grader.grading.withholding import Withholding
 from grader.operations.history import entries_of
@@ -47,7 +47,7 @@ def _overview(visit: StaffVisit) -> Response:
     quiz, students, items = visit.quiz, visit.students(), visit.items()
     with quiz.live.reading() as cases:
         policy, dates, phase = cases.state.policy, cases.dates(EVERYONE), phase_of_class(cases)
-        in_a_pile = may_have_work_in_a_pile(cases, students)
+        in_a_pile = may_have_work_in_a_pile(cases, owing_work(cases, results))
         working = [student for student in Withholding(cases).with_more_time if student in students]
     statuses = {student: result.status for student, result in results.students.items() if student in students}
     drafts = pending_drafts(quiz.course.database, quiz.name)
@@ -61,7 +61,7 @@ def _overview(visit: StaffVisit) -> Response:
         appeals=len({(appeal.student, appeal.part) for appeal in visit.appeals() if appeal.student in students}),
         at_work=sum(statuses.get(student) == "missing" for student in drafts),
         working=working,
-        awaited=sum(statuses.get(student) == "missing" for student in in_a_pile),
+        awaited=sum(student in students for student in in_a_pile),
         policy=policy,
         dates=dates,
         phase=phase,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader import export, term, undo
+from grader import export, makeup, term, undo
 from grader.lti.final_scores import final_scores
 from tests.courses import DATES
 from tests.serving import finished
@@ -144,3 +144,15 @@ def test_the_term_waits_for_printed_sheets_though_the_download_is_graded(course)
     assert in_the_term(course)["bee"] == "open"
     course.grade(course.table(("cat", course.right("cat"))))
     assert in_the_term(course)["bee"] == "missing"
+
+
+def test_earlier_marks_are_not_final_while_the_make_up_may_be_in_a_pile(course):
+    course.clock.set(AFTER_THE_CLOSE)
+    course.grade(course.notebook("ant", q1="1"), course.notebook("bee"), all_in=True)
+    makeup(course.root / "week1.toml", course.week, "ant", due="2031-01-28")
+    course.clock.set("2031-01-30 09:00")
+    assert in_the_term(course) == {"ant": "open", "bee": "graded", "cat": "missing"}
+    assert in_the_lms(course) == {"bee": 2, "cat": 0}
+    assert "All work is in" in course.staff().get("/staff/quiz/week1").words
+    course.grade(all_in=True)
+    assert in_the_lms(course) == {"ant": 1, "bee": 2, "cat": 0}
