@@ -143,13 +143,15 @@ class Doubts:
     def _surely_sent_by(self, student: str, attempt: Attempt) -> datetime | None:
         """Return a time by which an attempt was surely sent: its own, or else the student's due date.
 
-        The due date holds if an LMS calls the attempt on time, and for a scan, which is never late.
+        The due date holds if an LMS calls the attempt on time, and for paper, which is never late. Rows that staff
+        have keyed in are known to be from paper only if the quiz is taken in no other way.
         """
         if attempt.origin.time:
             return self.calendar.instant(attempt.origin.time)
         standing = self.state.standings.get(student)
         on_time_in_moodle = attempt.origin.lms == "moodle" and standing is not None and standing.status == "on-time"
         on_time_in_canvas = attempt.origin.lms == "canvas" and not attempt.origin.late
-        if on_time_in_moodle or on_time_in_canvas or attempt.origin.lms == SCAN:
+        is_keyed_from_paper = attempt.channel == "paper" and self.state.policy.taken == ("paper",)
+        if on_time_in_moodle or on_time_in_canvas or attempt.origin.lms == SCAN or is_keyed_from_paper:
             return dates_of(self.state, self.calendar, student).due
         return None

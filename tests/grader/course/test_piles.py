@@ -156,3 +156,11 @@ def test_earlier_marks_are_not_final_while_the_make_up_may_be_in_a_pile(course):
     assert "All work is in" in course.staff().get("/staff/quiz/week1").words
     course.grade(all_in=True)
     assert in_the_lms(course) == {"ant": 1, "bee": 2, "cat": 0}
+
+
+def test_a_second_pile_of_a_paper_exam_is_keyed_in_without_review(draft):
+    draft.add(entry=f'{DATES}; taken = "paper"').issue()
+    draft.clock.set(AFTER_THE_CLOSE)
+    draft.grade(draft.table(("ant", draft.right("ant"))), feedback=True)
+    draft.clock.on(days=1)
+    assert draft.marks(draft.table(("bee", draft.right("bee")), name="more.csv"), add=True)["bee"] == ("graded", "2")
