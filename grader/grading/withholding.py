@@ -19,6 +19,7 @@ from grader.grading.marks import Case
 from grader.lms.worksheet import extension_in
 from grader.reading.notebook.answers import UNTOUCHED
 from grader.reports.feedback import Withheld
+from grader.scans.archive import masters_printed
 from grader.store import clock
 from grader.store.facts import CHECKED, EVERYONE, EXCUSED, EXTENSION, EXTRA_TIME, Revealed
 from grader.store.results import Attempt
@@ -81,11 +82,18 @@ class Withholding:
         return self._cases.repeats.open_elsewhere() if self._is_graded else {}
 
     def _data_held_by(self, student: str) -> set[str]:
-        """Return the data of every notebook that a student could still hand in for their present sitting."""
+        """Return the data of every notebook or sheet that a student could still hand in for their present sitting."""
         variants = self._cases.variants
-        sitting = variants.current(student).sitting
-        held = (variant for variant in variants.by_code(student).values() if variant.sitting == sitting)
-        return {data for variant in held for data in variant.data.values()}
+        current = variants.current(student)
+        holders = [student, *self._masters] if current.version else [student]
+        held = (variant for holder in holders for variant in variants.by_code(holder).values())
+        return {data for variant in held if variant.sitting == current.sitting for data in variant.data.values()}
+
+    @cached_property
+    def _masters(self) -> list[str]:
+        """Return the holders of the versions that were printed to be photocopied. A student may be given any copy."""
+        variants = self._cases.variants
+        return list(masters_printed(variants.course.database, variants.quiz))
 
     @cached_property
     def _awaited_data(self) -> set[str]:

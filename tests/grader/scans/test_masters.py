@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from grader import backup
+from grader.operations.live import LiveQuiz
 from tests.courses import OWN, SHARED
 from tests.grader.scans.exams import booklets_in, print_exam
 from tests.grader.scans.test_whose_pages import ON_PAPER, scan
@@ -49,3 +50,13 @@ def test_scans_that_came_before_their_sheets_were_printed_again_are_then_read(dr
     assert scan(draft, page)["ant"] == ("missing", None)
     print_exam(draft.week, draft.root / "paper", "master-A")
     assert scan(draft, page)["ant"] == ("review", "1")  # the handwritten part waits for a person
+
+
+def test_no_master_is_solved_while_someone_may_still_take_a_copy(draft, masters):
+    draft.clock.set("2031-02-01 12:00")
+    draft.override("bee,extension,2031-02-03,")
+    assert draft.right("bee") != draft.right("ant")
+    draft.grade(draft.table(("ant", answers_to(masters[0]))))
+    assert LiveQuiz(draft.week).withheld("ant").verdicts == ("q1", "q2")
+    draft.clock.set("2031-02-04 12:00")
+    assert LiveQuiz(draft.week).withheld("ant").verdicts == ()
