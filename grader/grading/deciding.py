@@ -18,7 +18,7 @@ from grader.grading.cases import Cases, judged
 from grader.grading.code_runs import with_runs
 from grader.grading.issued import issued_to
 from grader.grading.marks import Case, doubts_in, subject_of
-from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, FILE, ON_TIME, Decision
+from grader.store.facts import ALLOWANCES, CHECKED, EVERYONE, EXTENSION, FILE, ON_TIME, Decision
 from grader.store.key import parts_of
 from grader.store.origins import SCAN
 from grader.store.results import Attempt, Result
@@ -39,6 +39,8 @@ def about_a_part(decision: Decision, cases: Cases) -> Decision:
 
     A decision for everyone, or an allowance, holds whatever the answer is.
     """
+    if decision.part == EXTENSION:  # so that it goes with the make-up, if that is undone
+        decision = replace(decision, sitting=cases.variants.sitting(decision.student))
     if decision.student == EVERYONE or decision.part in ALLOWANCES:
         waived = cases.attempts(decision.student) if decision.part == ON_TIME else []
         return replace(decision, about="", seen=tuple(attempt.id for attempt in waived))

@@ -69,8 +69,6 @@ def pinned(cases: Cases, decision: Decision, token: str | None) -> Decision:
         raise Changed(f"{decision.student}'s {decision.part} has changed since you saw it. Look at it again.")
     if decision.part in (EXTENSION, EXTRA_TIME) and not decision.taken_back:
         decision = _with_checked_time(cases, decision)
-    if decision.part == EXTENSION:  # so that it goes with the make-up, if that is undone
-        decision = replace(decision, sitting=cases.variants.sitting(decision.student))
     share = decision.share and str(Fraction(decision.share))
     # A new allowance takes the place of the last, so that taking it back leaves none.
     # `row=None` says that it does not come from overrides.csv.

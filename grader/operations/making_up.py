@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.grading.ledger import Ledger
 from grader.grading.overrides import student_named
 from grader.grading.policy import stated_time
 from grader.grading.publishing import Grading, regraded
@@ -17,7 +18,7 @@ from grader.issuing.files import has_files, stage_files
 from grader.operations.generating.quiz import quiz_in_its_course
 from grader.operations.issuing import Staged, committing, is_edited, keep_source, notebooks_in_place
 from grader.operations.opening import working_on
-from grader.store.facts import EXCUSED, MadeUp
+from grader.store.facts import EXCUSED, EXTENSION, MadeUp
 from grader.store.folder import Location
 from grader.store.variants import notebook_name
 from problems.errors import InputError
@@ -36,6 +37,16 @@ class MakeUp:
     regraded: Grading | None
 
 
+def _apply_unread_extensions(ledger: Ledger, students: list[str]) -> None:
+    """Tie the unread rows of overrides.csv to the results that their writer saw, and apply these students' extensions.
+
+    Such a row was written before the make-up, so it is for the earlier sitting, as one that had been read would be.
+    """
+    written = set(ledger.note_rows())
+    places = written & ledger.state.noted.keys()
+    ledger.add([ledger.state.noted[student, EXTENSION] for student in students if (student, EXTENSION) in places])
+
+
 def makeup(
     quiz: Location, out: Location, students: str | Iterable[str], *, due: str = "", author: str | None = None
 ) -> MakeUp:
@@ -50,7 +61,7 @@ def makeup(
         if not named:
             raise InputError("name the students who are to have a make-up.")
         keep_source(ledger, source)  # store the file's text, from which variants may be drawn later
-        ledger.note_rows()  # tie unread rows of overrides.csv to the results that their writer saw
+        _apply_unread_extensions(ledger, named)
         ledger.hand_in_saved_work(ending=named)  # what they type for the make-up takes the place of what is saved
         draw(variants, source, named)  # their present questions, if those were never drawn
         before, old_data = notebooks_in_place(ledger), {student: variants.current(student).data for student in named}

@@ -198,7 +198,11 @@ class State:
         if decision.part == EXTENSION:
             make_up = self.make_ups.get(decision.student)
             sitting = make_up.sitting if make_up else 0
-            if decision.sitting > sitting:  # it was for a make-up that has been undone
+            is_deleted_row = decision.row is not None and decision.taken_back
+            if decision.sitting > sitting and not is_deleted_row:  # it was for a make-up that has been undone
+                if decision.row is not None:  # its row is spent, and must not pass to the earlier sitting
+                    self.noted.pop(place, None)
+                    self.rows[place] = decision
                 return
             decision = replace(decision, sitting=sitting)
         if decision.row is not None:  # it comes from overrides.csv, and replaces that row's earlier decision

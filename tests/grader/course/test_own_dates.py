@@ -107,3 +107,31 @@ def test_answering_an_added_question_does_not_silently_make_on_time_work_late(dr
     answer(draft, "bee")
     marks = draft.marks()
     assert (marks["ant"], marks["bee"]) == (("review", "9/5"), ("graded", "9/5"))
+
+
+def test_a_row_that_was_edited_for_a_make_up_goes_with_that_make_up(draft):
+    draft.add(OWN, entry=PENALTY).issue()
+    draft.override("ant,extension,3 days,")
+    draft.clock.set("2031-01-22 12:00")
+    answer(draft)
+    draft.grade()
+    make_up(draft, "2031-01-28")
+    change = last_change(draft)
+    draft.override("ant,extension,1 day,")
+    draft.grade()
+    undo(draft.week, change=change)
+    assert draft.marks()["ant"] == ("graded", "1")
+    draft.override("ant,extension,2 days,")
+    assert draft.marks()["ant"] == ("graded", "9/10")
+
+
+@pytest.mark.parametrize("until", ["3 days", "2031-01-23"])
+def test_a_row_that_was_written_before_a_make_up_is_for_the_earlier_sitting(draft, until):
+    draft.add(OWN, entry=PENALTY).issue()
+    draft.clock.set("2031-01-22 12:00")
+    answer(draft)
+    draft.override(f"ant,extension,{until},")
+    make_up(draft, "2031-01-28")
+    assert draft.marks()["ant"] == ("graded", "1")
+    draft.clock.set("2031-01-29 12:00")
+    assert LiveQuiz(draft.week).access("ant").is_late
