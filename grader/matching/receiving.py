@@ -28,6 +28,10 @@ from grader.store.results import Attempt
 from grader.store.state import State
 
 BACK = "It is the same as {old}, and came after {later}: either the student has gone back to it, or it is an old copy."
+FLAGS_DIFFER = (
+    "One download calls it late and another does not, so it has no penalty. "
+    "If it was late, grade that file alone with --handed-in TIME."
+)
 
 
 class Arrivals(NamedTuple):
@@ -161,6 +165,12 @@ class _Intake:
             is_news = _reading(fresher) not in map(_reading, known) or (origin != old.origin and not origin.lms)
             if is_news:
                 yield Received(fresher)
+        elif (twin := known[-1]).run == self.run and twin.origin.late != new.origin.late:
+            # It came twice in this run, so nothing says which flag is newer. Both readings go on record, so that
+            # neither download is news if it is graded again.
+            doubt = twin.doubt or (FLAGS_DIFFER if self.state.policy.late_penalty != "0" else "")
+            for origin in sorted((twin.origin, new.origin), key=lambda origin: not origin.late):
+                yield Received(replace(twin, origin=origin, doubt=doubt))
 
     @cached_property
     def _absent(self) -> Counter[tuple[int, str]]:

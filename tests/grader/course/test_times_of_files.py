@@ -113,3 +113,14 @@ def test_a_pdf_that_is_handed_in_after_the_notebook_is_not_passed_over(course, i
     if is_later:
         course.grade(notebook)
     assert course.marks(notebook, pdf)["ant"][0] == status
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_downloads_that_disagree_on_whether_a_file_is_late_go_to_review(draft, order):
+    draft.add(OWN, OWN, entry=f'{DATES}; late_penalty = "20%"').issue()
+    zips = [download(draft, f"{flag}all.zip", f"antsample_{flag}4101_880001_q.ipynb") for flag in ("LATE_", "")]
+    for _ in range(2):
+        assert draft.marks(*zips[::order])["ant"] == ("review", "2")
+    draft.override("ant,checked,,")
+    assert draft.marks(*zips[::order])["ant"] == FULL
+    assert draft.marks(zips[0], handed_in="2031-01-20 09:00")["ant"][1] == "8/5"
