@@ -83,7 +83,9 @@ const VIEWS = {
     const nested = [matrices[0][0], matrices[0], matrices][element.dataset.depth - 1];
     const cells = matrices.flat(2);
     // Some keypads have a comma for the decimal point, and in a list a comma would part two entries.
-    const entry = (cell) => cell.value.trim().replace(/(?<![\d,.])(\d+),(?=\d+(?![\d,.]))/g, "$1.") || MISSING;
+    // But 1,250 may be 1250, so it is left for the server, which asks about it as it does in any other box.
+    const withPoint = (number) => (/^[1-9]\d{0,2},\d{3}$/.test(number) ? number : number.replace(",", "."));
+    const entry = (cell) => cell.value.trim().replace(/(?<![\d,.])\d+,\d+(?![\d,.])/g, withPoint) || MISSING;
     const written = (part) => (Array.isArray(part) ? listOf(part.map(written)) : entry(part));
     function fill(part, text) {
       if (!Array.isArray(part)) {
