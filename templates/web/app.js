@@ -1,35 +1,71 @@
 // Every form works without this. It adds live readings, autosave, the queue's keys and a job's progress.
 const PAUSE = 400, RETRY = 3000, PATIENCE = 20000; // milliseconds
 
-// What is typed stays in the browser until the server has it, so neither a reload nor a dropped connection loses it.
+// Until the server has a box's text, the browser keeps it, so that neither a reload nor a dropped connection loses it.
+// Each box has its own entry, since two pages of one quiz may be open. An entry has the fields that would save it.
+// `place` is the quiz's address, or null on a page whose answers need not be kept.
+function keptAnswers(place) {
+  const withStorage = (work) => {
+    try {
+      return place && work();
+    } catch {} // storage may be full or turned off
+  };
+  const read = (name) => withStorage(() => JSON.parse(localStorage.getItem(`${place}#${name}`)));
+  const isOurs = (key) => key.startsWith(`${place}#`);
+  const names = () => withStorage(() => Object.keys(localStorage).filter(isOurs).map((key) => key.split("#")[1])) ?? [];
+  return {
+    all: () => names().sort().map((name) => [name, read(name)]),
+    keep: (name, entry) => withStorage(() => localStorage.setItem(`${place}#${name}`, JSON.stringify(entry))),
+    // Another page may have kept a newer text for the box, and that stays.
+    forget: (name, text) => read(name)?.[name] === text && localStorage.removeItem(`${place}#${name}`),
+  };
+}
+
+// Return a form's field. `form.elements` and `form.dataset` will not do, since a part may be called "length" or "dataset".
+const fieldOf = (form, name) => form.querySelector(`[name="${name}"]`);
+
+// A quiz is "open", then perhaps "late", and then "closed". What was kept in one period is not saved in another, where it
+// would be refused or would make all the work late. The student is shown it instead.
+function showKeptTooLong(form) {
+  const kept = keptAnswers(form.getAttribute("data-keep")), note = document.querySelector("[data-kept]");
+  for (const [name, entry] of kept.all()) {
+    if (fieldOf(form, name)?.value.trim() === entry[name].trim()) kept.forget(name, entry[name]); // it did arrive
+    else if (entry["made.period"] !== fieldOf(form, "made.period").value) {
+      const line = document.createElement("p"), text = document.createElement("code");
+      text.textContent = entry[name] || "(blank)";
+      line.append(`${name[0].toUpperCase()}${name.slice(1)}: `, text);
+      note.append(line);
+      note.hidden = false;
+    }
+  }
+}
+
 // Each box is sent with the text that the server last had for it, so the server can tell if another page has changed it.
 function live(form) {
-  const place = form.dataset.keep, status = form.querySelector("[data-status]");
+  const place = form.getAttribute("data-keep"), kept = keptAnswers(place), status = form.querySelector("[data-status]");
   const names = [...form.querySelectorAll("[data-answer]")].map((box) => box.name);
-  const value = (name) => form.elements[name].value;
-  const hidden = (name) => form.elements[name] ?? { value: "" };
-  const made = { "made.variant": hidden("made.variant").value, "made.revision": hidden("made.revision").value };
-  const page = hidden("made.page").value;
-  let unsent = {}, timer, sending = Promise.resolve(), leaving = false, sendings = 0;
+  const field = (name) => fieldOf(form, name) ?? { value: "" }; // practice has no hidden fields
+  const value = (name) => field(name).value;
+  const made = Object.fromEntries(["made.variant", "made.revision", "made.period"].map((name) => [name, value(name)]));
+  const page = value("made.page");
+  let unsent = {}, timer, sending = Promise.resolve(), leaving = false, sendings = 0, timesGivenWay = 0;
 
   const nextSending = () => `${page}.${++sendings}`;
   const withEarlierTexts = (texts) => {
-    const earlier = Object.keys(texts).map((name) => [`was.${name}`, hidden(`was.${name}`).value]);
+    const earlier = Object.keys(texts).map((name) => [`was.${name}`, value(`was.${name}`)]);
     return { ...texts, ...Object.fromEntries(earlier), ...made };
   };
-  const request = (fields) => {
-    const body = new URLSearchParams({ ...fields, do: "read", "made.page": nextSending() });
-    return fetch(form.getAttribute("action"), { method: "POST", body, signal: AbortSignal.timeout(PATIENCE) });
-  };
-  const keep = () => {
-    try {
-      if (place && Object.keys(unsent).length) localStorage.setItem(place, JSON.stringify(withEarlierTexts(unsent)));
-      else if (place) localStorage.removeItem(place);
-    } catch {} // storage may be full or turned off
+  const bodyOf = (fields) => new URLSearchParams({ ...fields, do: "read", "made.page": nextSending() });
+  const request = (fields) =>
+    fetch(form.getAttribute("action"), { method: "POST", body: bodyOf(fields), signal: AbortSignal.timeout(PATIENCE) });
+  const keep = (name) => kept.keep(name, withEarlierTexts({ [name]: unsent[name] }));
+  const settle = (name) => {
+    kept.forget(name, unsent[name]);
+    delete unsent[name];
   };
   const setBox = (name, text) => {
-    form.elements[name].value = text;
-    form.elements[name].dispatchEvent(new Event("change", { bubbles: true }));
+    field(name).value = text;
+    field(name).dispatchEvent(new Event("change", { bubbles: true }));
   };
   const tell = (words, trouble = false) => {
     if (!status) return;
@@ -47,8 +83,9 @@ function live(form) {
     note.querySelector("code").textContent = value(name);
     note.hidden = false;
     setBox(name, newer);
-    hidden(`was.${name}`).value = newer;
-    delete unsent[name];
+    field(`was.${name}`).value = newer;
+    settle(name);
+    timesGivenWay += 1;
   };
 
   async function post() {
@@ -63,12 +100,14 @@ function live(form) {
       const { ".newer": newer = {}, ".changed": changed, ...said } = await reply.json();
       for (const [name, [look, words]] of Object.entries(said)) {
         if (name in newer) giveWay(name, newer[name]);
-        else hidden(`was.${name}`).value = sent[name];
-        if (name in unsent && unsent[name] !== sent[name]) continue; // they have typed on
-        delete unsent[name];
+        else field(`was.${name}`).value = sent[name];
+        if (name in unsent && unsent[name] !== sent[name]) {
+          keep(name); // they have typed on
+          continue;
+        }
+        if (name in unsent) settle(name);
         Object.assign(document.getElementById(`${name}-said`), { className: `said ${look}`, innerHTML: words });
       }
-      keep();
       if (changed) document.querySelector("[data-changed]").hidden = false;
       if (changed) tell("Saved. The quiz has changed: load this page again.", true);
       else if (Object.keys(newer).length) tell("An answer was changed on another page, and that stands.", true);
@@ -83,9 +122,9 @@ function live(form) {
 
   const changed = (name) => {
     unsent[name] = value(name);
-    keep();
+    keep(name);
     const count = form.querySelector("[data-count]");
-    const isAnswered = (each) => !["", form.elements[each].dataset.starter?.trim()].includes(value(each).trim());
+    const isAnswered = (box) => !["", field(box).dataset.starter?.trim()].includes(value(box).trim());
     if (count) count.textContent = `${names.filter(isAnswered).length} of ${names.length} answered`;
     tell("Saving…");
     later(PAUSE);
@@ -94,24 +133,30 @@ function live(form) {
   if (!place) return;
 
   // Text that was typed for other data is never put in these boxes. It is saved for the data that it was typed for.
-  async function restore(kept) {
-    if (kept["made.variant"] !== made["made.variant"]) {
-      const reply = await request(kept);
-      if (reply.status >= 500 || reply.status === 429) return;
-      localStorage.removeItem(place);
-      return location.reload();
-    }
-    for (const name of names.filter((name) => name in kept && value(name) !== kept[name].trim())) {
-      hidden(`was.${name}`).value = kept[`was.${name}`];
-      setBox(name, kept[name]);
+  async function restore() {
+    const entries = kept.all().filter(([, entry]) => entry["made.period"] === made["made.period"]);
+    const isForThisPage = ([name, entry]) => names.includes(name) && entry["made.variant"] === made["made.variant"];
+    for (const [name, entry] of entries.filter(isForThisPage)) {
+      field(`was.${name}`).value = entry[`was.${name}`];
+      setBox(name, entry[name]);
       changed(name);
     }
-    keep();
+    const forOtherData = entries.filter((found) => !isForThisPage(found));
+    for (const [name, entry] of forOtherData) {
+      const reply = await request(entry);
+      if (reply.status >= 500 || reply.status === 429) return;
+      kept.forget(name, entry[name]);
+    }
+    if (forOtherData.length) location.reload();
   }
-  try {
-    const kept = JSON.parse(localStorage.getItem(place) ?? "{}");
-    if ("made.variant" in kept) restore(kept).catch(() => {});
-  } catch {}
+  restore().catch(() => {});
+
+  // A page that is closed or left, or on a phone that is locked, cannot wait for a pause or for a reply.
+  const sendAtOnce = () => {
+    if (Object.keys(unsent).length) navigator.sendBeacon(form.getAttribute("action"), bodyOf(withEarlierTexts(unsent)));
+  };
+  addEventListener("pagehide", sendAtOnce);
+  document.addEventListener("visibilitychange", () => document.hidden && sendAtOnce());
 
   // The server ends the time. This only shows it, and sends the last keystrokes before it is up.
   const clock = form.querySelector("[data-ends-in]");
@@ -144,13 +189,15 @@ function live(form) {
   form.addEventListener("submit", async (event) => {
     if (leaving) return;
     event.preventDefault();
+    const givenWayBefore = timesGivenWay;
     try {
       await fetch(import.meta.url, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(PATIENCE) });
     } catch {
       return tell("No connection, so nothing was sent. Your answers are kept. Try again.", true);
     }
     clearTimeout(timer);
-    await sending;
+    await send();
+    if (timesGivenWay > givenWayBefore) return; // an answer has changed under them, and they must see it first
     if (event.submitter?.value === "save") keepScroll();
     leaving = true;
     form.requestSubmit(event.submitter);
@@ -170,11 +217,8 @@ try {
   if (top && !location.hash && !document.querySelector("main > [role=alert]")) scrollTo(0, Number(top));
 } catch {}
 
+document.querySelectorAll("form[data-keep]").forEach(showKeptTooLong);
 document.querySelectorAll("form[data-live]").forEach(live);
-
-try {
-  localStorage.removeItem(document.querySelector("[data-forget]")?.dataset.forget); // it has been handed in
-} catch {}
 
 // A second key, pressed before the next item has come, must not decide this one again.
 let sent = false;
