@@ -7,11 +7,13 @@ outcome. A form that cannot be taken whole is shown again with what was typed, s
 from collections.abc import Mapping
 from secrets import token_hex
 
+from msgspec.structs import replace
 from starlette.responses import JSONResponse, Response
 
 from grader.grading.cases import Cases
 from grader.grading.saved_work import (
     AnswerForm,
+    as_draft,
     boxes_ever_shown,
     has_changed_since,
     in_present_boxes,
@@ -24,6 +26,7 @@ from grader.store.answers import typed_of
 from grader.store.asking import Changed
 from grader.store.drafts import Draft
 from grader.store.origins import TYPED
+from grader.store.results import Attempt
 from grader.web import papers
 from grader.web.papers import as_typed
 from grader.web.receipts import go_to_receipt
@@ -45,6 +48,14 @@ def _changed_since_answered(cases: Cases, student: str, draft: Draft, texts: Map
         for name in changed_since[revision]
         if part in cases.sheet.outline[name].parts
     }
+
+
+def _answers_that_count(cases: Cases, student: str, work: Attempt, code: str) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the answers of a hand-in that fit the questions of this code, and those that were given on other data."""
+    shown = {part: typed_of(work.answers[part]) for part in answered_parts(work)}
+    draft = as_draft(replace(work, variant=work.variant or code), cases.variants)
+    fitting, _ = saved_texts(cases.variants, student, draft, code)
+    return {part: shown[part] for part in fitting}, {part: shown[part] for part in shown if part not in fitting}
 
 
 def quiz_page(
@@ -75,8 +86,7 @@ def quiz_page(
         changed = set(has_changed_since(cases, student, sent)) if sent else set()
         changed |= _changed_since_answered(cases, student, draft, texts)
         if handed_in and not access.may_type:
-            shown = {name: typed_of(handed_in.answers[name]) for name in answered_parts(handed_in)}
-            texts, earlier = (shown, {}) if handed_in.variant in ("", variant.code) else ({}, shown)
+            texts, earlier = _answers_that_count(cases, student, handed_in, variant.code)
         kept, revision = texts | earlier, cases.variants.revision.number
         texts = {part: text for part, text in texts.items() if part in standing.sheet.parts}
         earlier = in_present_boxes(cases.variants, texts, earlier)

@@ -35,6 +35,10 @@ def _page(visit: StaffVisit, student: str, problem: str = "", status: int = 200)
     draft, sheet = quiz.live.draft(student), standing.sheet
     saved = {part: answer.text for part, answer in draft.answers.items() if part in sheet.parts}
     saved = {part: text for part, text in saved.items() if not is_blank(sheet, part, text)}
+    is_handed_in = any(
+        saved == {part: text for part, text in answered_parts(attempt).items() if part in sheet.parts}
+        for attempt in standing.attempts
+    )
     return visit.page(
         "student",
         status,
@@ -46,7 +50,7 @@ def _page(visit: StaffVisit, student: str, problem: str = "", status: int = 200)
         events=events,
         files=_files(visit, student, [concern.file for concern in result.review]),
         draft=draft,
-        saved=saved if all(saved != answered_parts(attempt) for attempt in standing.attempts) else {},
+        saved={} if is_handed_in else saved,
         allowed=allowed,
         link=link_to(course, course.links([student])[student]) if visit.is_instructor else "",
         appeals={appeal.part for appeal in visit.appeals() if appeal.student == student},
