@@ -10,13 +10,18 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from grader.grading.cases import Cases
+from grader.grading.issued import issued_to
+from grader.matching.choosing import code_of
 from grader.operations.history import Event, students_history
-from grader.operations.live import live_at
+from grader.operations.live import LiveQuiz, View, live_at
 from grader.operations.opening import open_quiz
+from grader.reading.notebook.written_answers import PICTURE
 from grader.reports import class_report
+from grader.store.answers import Answer
 from grader.store.asking import Changed
 from grader.store.facts import FILE, Decision
-from grader.store.key import Questions
+from grader.store.key import Questions, questions_of
 from grader.store.origins import SCAN
 from grader.store.results import PartResult, Result, read_results
 from grader.web.handwriting import OnPaper, check_transcript, on_paper, script_of
@@ -24,6 +29,7 @@ from grader.web.queue import Item, plain
 from problems.errors import InputError
 from problems.questions.question import Question
 from templates.media.html import html
+from templates.passage import Block, part_title
 from templates.wording import Wording
 
 MOST_TWINS = 500
@@ -44,6 +50,7 @@ class ItemView(NamedTuple):
     got: PartResult | None  # none if nothing could be read
     token: str
     question: Markup
+    is_replaced: bool  # the question that the student saw had no such part, so all of it is shown
     key: Markup
     mistakes: Markup
     solution: Markup
@@ -70,15 +77,55 @@ def is_open(folder: Path, item: Item) -> bool:
     return item.part in result.parts and bool(result.parts[item.part].review)
 
 
-def _twins(folder: Path, part: str, answer: str, question: Question, students: Sequence[str]) -> list[Twin]:
-    """Return those of these students whose answer to the part is still this one, and still waits."""
+def _all_that_is_judged(cases: Cases, view: View, student: str, part: str) -> object:
+    """Return all that a marker judges an answer by, or None if it does not wait for one or is not all in its text.
+
+    Two pictures have the same text, and so do two empty answers that each have something else written nearby.
+    """
+    part_result, attempt = view.result.parts.get(part), cases.state.attempts.get(view.result.attempt)
+    if not (part_result and part_result.review and attempt) or script_of(cases, student):
+        return None
+    answer = attempt.answers.get(part, Answer(""))
+    if answer.doubt or PICTURE in part_result.typed:
+        return None
+    return plain(part_result.typed), code_of(answer), part_result.review.reason
+
+
+def _data_of(view: View, part: str) -> object:
+    """Return what a part's key depends on: the question, and the student's answers from which the part follows."""
+    question = _question_of(view.questions, part)
+    return question, [plain(view.result.parts[earlier].typed) for earlier in question.parts[part].follows]
+
+
+def _twins(live: LiveQuiz, item: Item, view: View, students: Sequence[str]) -> list[Twin]:
+    """Return those of these students for whom a marker would see the same answer, in review for the same reason."""
+    with live.reading() as cases:
+        judged = _all_that_is_judged(cases, view, *item)
     twins = []
-    for student in students[:MOST_TWINS]:
-        view = live_at(folder).view(student)
-        part_result, theirs = view.result.parts.get(part), _question_of(view.questions, part)
-        if part_result and part_result.review and plain(part_result.typed) == plain(answer):
-            twins.append(Twin(student, view.tokens[part], same_data=theirs == question))
+    for student in students[:MOST_TWINS] if judged else ():
+        theirs = live.view(student)
+        with live.reading() as cases:
+            if _all_that_is_judged(cases, theirs, student, item.part) == judged:
+                same_data = _data_of(theirs, item.part) == _data_of(view, item.part)
+                twins.append(Twin(student, theirs.tokens[item.part], same_data))
     return twins
+
+
+def _as_first_asked(cases: Cases, view: View, item: Item) -> Question | None:
+    """Return the question that the student answered, if one with other parts has replaced it since."""
+    issued = issued_to(cases.variants, item.student, cases.state.attempts.get(view.result.attempt))
+    replaced = cases.sheet.whole(questions_of(issued.replaced)) if issued.replaced else {}
+    return next((first for name, first in replaced.items() if item.part in cases.sheet.outline[name].parts), None)
+
+
+def _question_and_key(wording: Wording, parts: Sequence[str]) -> tuple[Markup, Markup]:
+    """Return the situation with these parts' prompts, and their right answers. Several parts are each named."""
+    question, key = wording.situation(), list[Block]()
+    for part in parts:
+        title = [f"**{part_title(part)}**"] if len(parts) > 1 else []
+        question = [*question, *title, *wording.prompt(part)]
+        key += [*title, *wording.answer(part)] if part in wording.keyed else []
+    return html(question), html(key)
 
 
 def shown(folder: Path, item: Item, alike: Sequence[str]) -> ItemView:
@@ -88,20 +135,21 @@ def shown(folder: Path, item: Item, alike: Sequence[str]) -> ItemView:
     question, parts = _question_of(live.sheet.whole(view.questions), part), view.result.parts
     wording, part_result = Wording(question, live.sheet.decimals), parts.get(part)
     with live.reading() as cases:
-        script = script_of(cases, item.student)
-    twins = []
-    if part_result and part_result.review and not script:
-        twins = _twins(folder, part, part_result.typed, _question_of(view.questions, part), alike)
+        script, first_asked = script_of(cases, item.student), _as_first_asked(cases, view, item)
+    answered = Wording(first_asked, live.sheet.decimals) if first_asked else wording
+    is_replaced = part not in answered.question.parts
+    asked, key = _question_and_key(answered, list(answered.question.parts) if is_replaced else [part])
     return ItemView(
         name=view.result.name,
         got=part_result,
         token=view.tokens[part],
-        question=html([*wording.situation(), *wording.prompt(part)]),
-        key=html(wording.answer(part) if part in wording.keyed else []),
+        question=asked,
+        is_replaced=is_replaced,
+        key=key,
         mistakes=html(wording.mistakes(part, part_result.mistakes) if part_result else []),
-        solution=html(wording.solution()),
-        others={name: parts[name].typed for name in question.parts if name != part and name in parts},
-        twins=twins,
+        solution=html(answered.solution()),
+        others={name: parts[name].typed for name in answered.question.parts if name != part and name in parts},
+        twins=[] if first_asked else _twins(live, item, view, alike),
         paper=on_paper(script, wording, part) if script else None,
     )
 

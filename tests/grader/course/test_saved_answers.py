@@ -105,8 +105,21 @@ def test_taking_a_make_up_back_puts_the_earlier_answers_back_in_their_boxes(draf
 
 def test_a_marker_sees_the_answers_whose_boxes_have_gone(draft):
     draft.add(TWO_PARTS, entry=ONLINE).issue()
-    ant = draft.student()
+    ant, first_key = draft.student(), draft.right("ant")["q1a"]
     ant.hand_in(ant.form() | {"q1a": "about twice that"})
     rewrite(draft, ONE_PART, replace=["week1/q1"])
     tess = draft.staff("Tess")
-    assert "q1a, as first asked: about twice that" in tess.get(f"{tess.home}/item?student=ant&part=q1").words
+    page = tess.get(f"{tess.home}/item?student=ant&part=q1").words
+    assert "q1a, as first asked: about twice that" in page
+    assert "Double it." in page and first_key in page and "Triple" not in page
+
+
+def test_pages_take_the_other_answers_as_they_were_when_a_question_is_replaced(draft):
+    draft.add(TWO_PARTS, OWN, entry=ONLINE).issue()
+    ant, tess = draft.student(), draft.staff("Tess")
+    ant.hand_in(ant.form() | {"q1a": "5", "q2": "6"})
+    rewrite(draft, ONE_PART, OWN, replace=["week1/q1"])
+    draft.clock.set("2031-03-01 12:00")
+    closed = ant.get(ant.home)
+    assert "You answered 5" in closed.words and "You answered 6" not in closed.words and closed.field("was.q2") == "6"
+    assert "not been handed in" not in tess.get(f"{tess.home}/student?student=ant").words
