@@ -75,6 +75,7 @@ def quiz_page(
     """
     vars(visit).pop("standing", None)  # it is cached, and the request may just have changed it
     standing, live, student = visit.standing, visit.quiz.live, visit.student
+    # `handed_in` is the attempt that counts, or None. `access` says what the student may see and do now.
     access, handed_in = standing.access, standing.counting
     ends_in = int((access.ends - clock.now()).total_seconds()) if access.ends and standing.may_hand_in else None
     if not access.sees_questions:
@@ -82,9 +83,11 @@ def quiz_page(
     (variant, stored), draft = visit.variant, live.draft(student)
     live.start(student)
     with live.reading() as cases:
+        # The saved answers that fit the present questions, and those that were typed for questions since edited.
         texts, earlier = saved_texts(cases.variants, student, draft, variant.code)
         changed = set(has_changed_since(cases, student, sent)) if sent else set()
         changed |= _changed_since_answered(cases, student, draft, texts)
+        # Once they can no longer type, the page shows what was handed in, and not what was saved.
         if handed_in and not access.may_type:
             texts, earlier = _answers_that_count(cases, student, handed_in, variant.code)
         kept, revision = texts | earlier, cases.variants.revision.number
@@ -99,7 +102,9 @@ def quiz_page(
         made_from={"variant": variant.code, "revision": revision, "page": token_hex(4)},
         texts=texts,
         said=read_answers(visit, as_typed(texts), in_full) if access.may_type else {},
+        # What counts is a file, and not answers that were typed here.
         is_elsewhere=bool(handed_in and not handed_in.file.endswith(TYPED)),
+        # The saved answers differ from those that were handed in.
         is_ahead=bool(handed_in and draft.is_pending and kept != answered_parts(handed_in)),
         earlier=earlier,
         changed=changed if access.may_type else set(),
@@ -115,6 +120,7 @@ def _form(visit: StudentVisit) -> AnswerForm:
     present = visit.standing.sheet.parts
     with visit.quiz.live.reading() as cases:
         boxes = {**present, **boxes_ever_shown(cases.variants)}  # the page may be from before an edit
+    # A hidden field "was.NAME" holds what each box had when the page was made.
     parts = [name for name in boxes if name in visit.form or f"was.{name}" in visit.form]
     return AnswerForm(
         {name: visit.text(name) for name in parts},
@@ -133,6 +139,7 @@ def _blanks_to_confirm(visit: StudentVisit, form: AnswerForm) -> list[str]:
     saved = {part: answer.text for part, answer in visit.quiz.live.draft(visit.student).answers.items()}
     texts, sheet = saved | dict(form.texts), standing.sheet
     blanks = [part for part in sheet.parts if is_blank(sheet, part, texts.get(part, ""))]
+    # If every part is blank there is nothing to confirm.
     return blanks if len(blanks) < len(sheet.parts) and standing.access.may_type else []
 
 
@@ -163,6 +170,7 @@ def _quiz_request(visit: StudentVisit) -> Response:
         if action == "hand in" and not blanks:
             visit.site.hand_ins.count(visit.who)
             return go_to_receipt(visit, live.hand_in(visit.student, form))
+        # `save` returns the boxes that another page has changed since this one was made.
         if live.save(visit.student, form):
             raise Changed("Some answers have been changed on another page. Those stand, and are shown here.")
     except InputError as error:
@@ -171,6 +179,7 @@ def _quiz_request(visit: StudentVisit) -> Response:
         has_changed = has_changed_since(cases, visit.student, form)
     if blanks or has_changed:
         return quiz_page(visit, sent=form, blanks=blanks)
+    # The page opens at its first answer that is code, if it has one.
     code = next((f"#{name}" for name, part in visit.standing.sheet.parts.items() if part.code), "")
     return redirect_to(f"{visit.home}?checked=1{code}")
 

@@ -47,7 +47,7 @@ class ItemView(NamedTuple):
     """One student's answer to one part, with all that a TA needs to decide it."""
 
     name: str
-    got: PartResult | None  # none if nothing could be read
+    got: PartResult | None  # None if nothing could be read
     token: str
     question: Markup
     is_replaced: bool  # the question that the student saw had no such part, so all of it is shown
@@ -64,7 +64,10 @@ def _question_of(questions: Questions, part: str) -> Question:
 
 
 def is_open(folder: Path, item: Item) -> bool:
-    """Return whether an item still needs a person, by the records as they are now."""
+    """Return whether an item still needs a person, by the records as they are now.
+
+    An item with no student names a file that is nobody's, and one with no part is a student's whole hand-in.
+    """
     live = live_at(folder)
     if not item.student:
         with live.reading() as cases:
@@ -174,6 +177,7 @@ def decide_on_a_file(folder: Path, author: str, decision: Decision, student: str
             *(attempt.file for attempt in cases.attempts(student)),
             *(concern.file for concern in view.result.review),
         }
+    # A decision about a file has "file:NAME" in place of a part, and `FILE` is that prefix.
     if view.tokens[FILE] != token or decision.part.removeprefix(FILE) not in theirs:
         raise Changed(f"{student}'s files have changed since you saw them. Look at them again.")
     live_at(folder).decide(author, (decision, None))

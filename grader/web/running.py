@@ -32,6 +32,7 @@ from grader.web.visits import redirect_to, route
 from problems.errors import InputError
 
 DOWNLOAD_MEGABYTES, CHANGES_SHOWN = 4000, 200
+# The path in the quiz's folder of each file that can be downloaded, by its name.
 FILES = {Path(name).name: name for name in (UPLOAD, *ZIPS.values(), "results/grades.csv", "results/review.csv")}
 DATE_SETTINGS = ("opens", "due", "closes", "late_penalty", "grace", "attempt")
 
@@ -47,6 +48,7 @@ def _overview(visit: StaffVisit) -> Response:
     quiz, students, items = visit.quiz, visit.students(), visit.items()
     with quiz.live.reading() as cases:
         policy, dates, phase = cases.state.policy, cases.dates(EVERYONE), phase_of_class(cases)
+        # A pile is notebooks or papers that the staff may have, and have not graded yet.
         in_a_pile = may_have_work_in_a_pile(cases, owing_work(cases, results))
         working = [student for student in Withholding(cases).with_more_time if student in students]
     statuses = {student: result.status for student, result in results.students.items() if student in students}
@@ -89,6 +91,7 @@ def _saved(visit: StaffVisit, field: str, scratch: Path) -> list[Path]:
 def _policy_options(visit: StaffVisit) -> dict[str, Any]:
     """Return the settings that the form has changed, with what it showed for them. The others stay as they now are."""
     sent = {name: visit.text(name) for name in DATE_SETTINGS if name in visit.form}
+    # A hidden field "was.NAME" holds what each box showed when the page was made.
     shown = {name: visit.text(f"was.{name}") for name in sent if f"was.{name}" in visit.form}
     options: dict[str, Any] = {name: text for name, text in sent.items() if text != shown.get(name)}
     if solutions := visit.text("solutions"):
@@ -139,6 +142,7 @@ def _answer(visit: StaffVisit, job: jobs.BackgroundJob, question: InputError | N
     if not (isinstance(question, Ambiguous) and meant in question.meanings and job.scratch.exists()):
         raise Changed("That question has been answered already. The history has what was done.")
     files, options = job.arguments
+    # The answer is one of the options of `grade`, such as "--replace".
     options = options | {meant.removeprefix("--"): True, "author": visit.marker.name}
     return _started(visit, visit.start(job.title, jobs.grading, files, options, scratch=job.scratch))
 
@@ -229,7 +233,7 @@ def _undo(visit: StaffVisit) -> Response:
 _HOME = "/staff/quiz/{quiz}"
 ROUTES = [
     route(_HOME, staff, _overview),
-    route(f"{_HOME}/grade", _staff_of_the_whole_class, _grade, "POST", DOWNLOAD_MEGABYTES),
+    route(f"{_HOME}/grade", _staff_of_the_whole_class, _grade, "POST", megabytes=DOWNLOAD_MEGABYTES),
     route(f"{_HOME}/job", staff, _job, "GET POST"),
     route(f"{_HOME}/files/{{name}}", _staff_of_the_whole_class, _download),
     route(f"{_HOME}/report", _staff_of_the_whole_class, _report),

@@ -64,11 +64,12 @@ def _act(visit: StaffVisit, student: str, action: str) -> None:
         visit.require_instructor()
         visit.served.course.replace_link(student)
         write_links(visit.served.course)
-    elif action in (CHECKED, *ALLOWANCES):
+    elif action in (CHECKED, *ALLOWANCES):  # CHECKED says that a person has looked into the hand-in's doubts
         decision = Decision(student, action, comment=visit.text("comment"), until=visit.text("until"))
         decision = Decision(student, action, taken_back=True) if visit.text("back") else decision
         visit.ask(marking.decide, visit.marker.name, [(decision, visit.text("token"))])
     elif action in ("mark", "set aside"):
+        # A decision about a file has "file:NAME" in place of a part. To give it to NOBODY is to set it aside.
         decision = Decision(student if action == "mark" else NOBODY, FILE + visit.text("file"))
         visit.ask(marking.decide_on_a_file, visit.marker.name, decision, student, visit.text("token"))
     else:
