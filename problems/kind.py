@@ -101,7 +101,7 @@ class Ask(Generic[G, W]):
     A `pictured` ask is read from its figure, so it is never set without one.
     """
 
-    type: Callable[[G], AnyType]
+    type: Callable[[G], AnyType]  # gives the answer type for these data, such as a `Vector` of their dimension
     answer: Callable[[G, W], Any]
     mistakes: Sequence[tuple[str, Callable[[G, W], Any]]] = ()
     catches: Sequence[str] = ()
@@ -123,10 +123,11 @@ class Ask(Generic[G, W]):
 class Kind(Generic[G, W]):
     """A kind of question: its givens, its working, what it can ask, and how its data are drawn.
 
-    `propose` offers random data, quickly and finitely, and `suits` then decides exactly whether they will do.
+    `propose` takes a random generator and the settings, and offers random data, quickly and finitely. `suits` takes
+    those data, their working and the settings, and decides exactly whether they will do.
 
     These `mistakes` spoil the working itself, and so the answer to every ask.
-    An `idle` mistake can be made without looking at the data, so nothing follows through from it.
+    An `idle` mistake can be made without looking at the data, so a later part earns nothing by being worked from it.
     A kind is not `tabular` if a plain list of its givens would be unreadable, or would give an answer away.
     `beside` adapts the settings to the stored givens of a student's other questions of this kind in the same quiz.
     """

@@ -89,7 +89,7 @@ class Classes(AnswerType, frozen=True):
         return max(2 * super().share(key, value, decimals) - 1, Fraction(0))
 
     def near(self, key: Any, value: Any, decimals: int) -> bool:
-        return self.share(key, value, decimals) >= Fraction(3, 5)
+        return self.share(key, value, decimals) >= Fraction(3, 5)  # that is, four labels in five are right
 
     def why(self, key: Any, value: Any, decimals: int) -> str:
         return reasons.wrong_labels(key, value) if self.n else "It is the other label."

@@ -102,6 +102,7 @@ def row_of(left: Value, right: Value, dimensions: int) -> Coefficients:
 
 def _coefficient(factor: Any, write: Callable[[Any], str]) -> str:
     """Return a coefficient's size as it stands before a variable: nothing for 1, and in brackets where needed."""
+    # A `Closed` is an irrational number in exact form, such as sqrt(2).
     if type(factor) is not Closed:
         size = write(factor).lstrip("-")
         if size == "1":

@@ -1,6 +1,9 @@
 """The answer type for one number, and the reading of each number inside other answers.
 
 base.py says what each method of an answer type is for.
+
+A spelling is one way in which a student's text could be meant. A `Doubtful` one never earns marks, but sends the answer
+to a person if it would be right.
 """
 
 import re
@@ -96,7 +99,7 @@ class Number(AnswerType, frozen=True):
     def spellings(self, text: str) -> Iterator[str]:
         """Yield the ways in which the text may be one number, without any name or unit."""
         text = _TIMES_TEN.sub("*", _UNIT.sub("", rewrite(text, NAMED)))
-        text = numbers_for_names(text) if self.most else text
+        text = numbers_for_names(text) if self.most else text  # a label may be named, as in "P4"
         text = text.replace("%", "") if self.percent else text
         if ":" in text and (ratio := _RATIO.fullmatch(text)):
             # As odds, 1:3 is 1/4.
@@ -104,6 +107,7 @@ class Number(AnswerType, frozen=True):
             return
         yield from dialects.decimal_commas(next(dialects.spaced(text)))
         yield from dialects.thousands(text)
+        # Commas that may mark thousands are plainly so in a fraction, such as 1,640/3, and only doubtfully elsewhere.
         if "," in text and (joined := dialects.ungrouped(text)):
             yield joined if "/" in text else Doubtful(joined)
         if _TWO_FORMS.fullmatch(text):

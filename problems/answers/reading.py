@@ -151,7 +151,10 @@ def caution(reading: Reading, decimals: int) -> str:
 
 
 def read_spellings(asked: Readable, text: str, spellings: Iterable[str], lists: ListArithmetic) -> Reading:
-    """Return the one reading on which all the plain spellings that fit agree, with the others as its rivals."""
+    """Return the one reading on which all the plain spellings that fit agree, with the others as its rivals.
+
+    `asked` is the answer type. `spellings` are the ways in which `text` could be meant, with the plainest first.
+    """
     readings: list[Reading] = []
     rivals: list[tuple[Any, str]] = []
     faults: list[Exception] = []

@@ -1,6 +1,9 @@
 """The answer types that are made of whole numbers: `Labels`, with a cluster for each point, and `Set`.
 
 base.py says what each method of an answer type is for.
+
+A `Doubtful` spelling, or a rival of a reading, is a less plain meaning of the student's text. It never earns marks, but
+sends the answer to a person if it would be right.
 """
 
 import re

@@ -71,6 +71,7 @@ def _check(part: FormulaPart, taken: list[str]) -> None:
         raise InputError('variables, such as ["w"], are for type = "expression", which needs them.')
     if part.wrong and part.type != "word":
         raise InputError('wrong is for type = "word". For any other type, name the wrong answers under mistakes.')
+    # A word may not be both right and wrong. `folded` is a word without its case and spacing.
     if part.type == "word":
         for word in {folded(spelt(word)) for word in part.answers} & set(map(folded, listed(part.wrong))):
             raise InputError(f'wrong lists "{word}", which is also an answer.')
@@ -83,6 +84,8 @@ def _unknowns(parts: list[FormulaPart]) -> Names:
         return {}
     from problems.authored.symbolic import variable  # SymPy takes longer to load than a class takes to mark
 
+    # The first clash is refused. "sigma" may name the sigmoid function, but is too good a name for a variable to
+    # forbid.
     for name in domains.keys() & {"e", "E", "pi", *FUNCTIONS} - {"sigma"}:
         raise InputError(f'variables cannot have "{name}", which is a function or a constant.')
     if len(domains) > MAX_VARIABLES:
@@ -103,6 +106,7 @@ class FormulaQuestion:
                 if part.name:
                     check_name(part.name, taken)
                     taken.append(part.name)
+        # The values come as a tuple of pairs, since a dict cannot be a cache's key.
         self._cached_work = lru_cache(64)(lambda items: self.work(dict(items)))
         self._counts_from_0 = cache(self._has_label_0)
 
@@ -112,7 +116,7 @@ class FormulaQuestion:
         try:
             yield
         except InputError as error:
-            if ask == "answer":
+            if ask == "answer":  # the one ask of a question that has no parts
                 raise
             raise type(error)(f"part {ascii_lowercase.index(ask) + 1}: {error}") from None
 
@@ -133,7 +137,7 @@ class FormulaQuestion:
                     names[part.name] = (
                         value_of("answer", part.answers[0], names) if is_symbolic else self.key(ask, names)
                     )
-        return FinalNames(names)
+        return FinalNames(names)  # a dict that also caches the formulas worked out from it
 
     def key(self, ask: str, names: Names) -> Any:
         """Return one part's right answer, for these values of the names."""
@@ -186,6 +190,8 @@ class FormulaQuestion:
             return answer
 
         right = answer_by("answer", part.answers[0])
+        # The earlier parts that this one can follow through from: those that have a name, and a number or a list for an
+        # answer.
         names_by_ask = {
             earlier_ask: source.name
             for earlier_ask, source in earlier.items()
@@ -206,6 +212,7 @@ class FormulaQuestion:
                 with suppress(InputError):  # a mistake that cannot be made on these values must not cost a right answer
                     yield Mistaken(name, wrong(given, names))
 
+        # This takes the student's own answers to those parts, and returns every answer that then earns the marks.
         def follow_through(given: Given, *answers: Any) -> Any:
             # A name that is left out is worked out afresh, so a slip is followed through all the parts after it.
             own = dict(zip(names_by_ask.values(), exact.map_numbers(exact.as_fraction, answers)))
@@ -218,7 +225,7 @@ class FormulaQuestion:
             answer=right,
             also=accepted,
             mistakes=mistakes,
-            catches=list(part.mistakes),
+            catches=list(part.mistakes),  # values for which one of these gives the right answer are not drawn
             follows={tuple(names_by_ask): follow_through} if names_by_ask else {},
         )
 

@@ -25,7 +25,7 @@ MOST_MIXED = 4  # up to this many earlier answers, every mix of the student's ow
 class OwnKey(NamedTuple):
     """The answer to a part that follows from the student's own answers to the `earlier` parts."""
 
-    earlier: str
+    earlier: str  # those parts' names, joined by "and" for a message
     value: Any
     mistake: str = ""  # the named mistake that it makes on top of those answers, if it is not right
 
@@ -45,10 +45,12 @@ def _own_answer(name: str, part: Part, reading: Reading, is_right: bool, decimal
     """Return an answer that differs from the key, if it earned its marks, is a named mistake or is close to the key."""
     asked, precision, value = part.asked, part.precision(decimals), reading.value
     key = asked.load(part.answer)
+    # `unposed` gives the value that an option's letter stands for. It is None for a list that was given as one number,
+    # since the list cannot be got back from that.
     if reading.state != "read" or value == key or part.unposed(value) is None:
         return None
     mistakes_made = [mistake for mistake, wrong in part.mistakes if asked.accepts(asked.load(wrong), value, precision)]
-    # One number is too often near another student's by chance.
+    # Being close counts only for a list (a tuple), since one number is too often near another student's by chance.
     if is_right or mistakes_made or (isinstance(key, tuple) and asked.near(key, value, precision)):
         known = map(asked.load, (*part.also, *(wrong for _, wrong in part.mistakes)))
         unrounded = [exact for exact in known if exact != value and asked.accepts(exact, value, precision)]
@@ -57,7 +59,10 @@ def _own_answer(name: str, part: Part, reading: Reading, is_right: bool, decimal
 
 
 def _selections(asks: Sequence[str], own_by_ask: Mapping[str, _OwnAnswer]) -> Iterator[dict[str, Any]]:
-    """Yield the sets of earlier answers that a student may have worked from, by their asks, smallest first."""
+    """Yield the sets of earlier answers that a student may have worked from, by their asks, smallest first.
+
+    For an ask that a set leaves out, the caller uses the right answer.
+    """
     answered = [ask for ask in asks if ask in own_by_ask]
     sizes = range(1, len(answered) + 1) if len(answered) <= MOST_MIXED else (1, len(answered))
     for size in sizes:
@@ -96,9 +101,10 @@ def own_keys(
     own_by_ask = {
         question.parts[answer.part].ask: answer
         for answer in earlier_answers
-        if answer and set(answer.mistakes).isdisjoint(kind.idle)  # an idle mistake needs no look at the data
+        if answer and set(answer.mistakes).isdisjoint(kind.idle)  # an idle mistake is a guess, so earns nothing
     }
     given = read_given(kind.given, question.given)
+    # `source` is one earlier ask or a tuple of them, and `follow` works out this part's answer from theirs.
     for source, follow in kind.asks[part.ask].follows.items():
         asks = (source,) if isinstance(source, str) else source
         for used in _selections(asks, own_by_ask):
@@ -108,8 +114,9 @@ def own_keys(
                 answers = followed if isinstance(followed, AnyOf) else [followed]
                 named = [(one.mistake, one.answer) if isinstance(one, Mistaken) else ("", one) for one in answers]
                 own: list[Any] = [(mistake, part.type.dump(answer)) for mistake, answer in named if answer is not None]
-            except (Undefined, ZeroDivisionError):
+            except (Undefined, ZeroDivisionError):  # nothing follows from those answers, as from a singular matrix
                 continue
             for mistake, stored in own:
                 earlier_parts = " and ".join(own_by_ask[ask].part for ask in used)
+                # `posed` puts the answer into the form that the part is asked in, such as one number.
                 yield OwnKey(earlier_parts, part.posed(part.type.load(stored), decimals), mistake)

@@ -82,7 +82,7 @@ def _mark(question: Question, part: Part, reading: Reading, precision: int, foll
         for stored in (part.answer, *part.also):
             if reason := doubt(asked, asked.load(stored), reading, precision):
                 return Mark("unreadable", None, reading.read_as, reason)
-    if value is None:
+    if value is None:  # it is blank, cannot be read, or has the wrong shape
         return _unmarked(reading)
     lacks_its_code = type(asked) is Own and asked.real is None  # as on a student's machine
     if part.is_written or lacks_its_code:
@@ -108,8 +108,10 @@ def _mark(question: Question, part: Part, reading: Reading, precision: int, foll
             made_on_own_answers.append(own_mistake)
     mistakes_made = mistakes_made or made_on_own_answers
     for right in keys:
+        # A person must decide if a less plain reading of the text would be right, or if the type itself cannot tell.
         if unsure := doubt(asked, right, reading, precision) or (not mistakes_made and asked.unsure(right, value)):
             return Mark("unreadable", None, reading.read_as, unsure)
+    # In a formula question the author writes the key, and may have written a rounded one.
     if question.kind == "formula" and not mistakes_made and _may_be_rounding(asked, key, value, precision):
         return Mark("unreadable", None, reading.read_as, "It is right if the key is only a rounding of it.")
     entries_share = max(asked.share(right, value, precision) for right in keys) if question.partial else NOTHING

@@ -41,6 +41,8 @@ function showKeptTooLong(form) {
 }
 
 // Each box is sent with the text that the server last had for it, so the server can tell if another page has changed it.
+// That text is in the hidden field "was.NAME". The "made." fields say which data and which revision of the quiz this
+// page shows. grader/web/answering.py replies with how each answer is read.
 function live(form) {
   const place = form.getAttribute("data-keep"), kept = keptAnswers(place), status = form.querySelector("[data-status]");
   const names = [...form.querySelectorAll("[data-answer]")].map((box) => box.name);
@@ -50,6 +52,7 @@ function live(form) {
   const page = value("made.page");
   let unsent = {}, timer, sending = Promise.resolve(), leaving = false, sendings = 0, timesGivenWay = 0;
 
+  // Each request has this page's random name and a count, by which the server can tell if two come out of order.
   const nextSending = () => `${page}.${++sendings}`;
   const withEarlierTexts = (texts) => {
     const earlier = Object.keys(texts).map((name) => [`was.${name}`, value(`was.${name}`)]);
@@ -93,10 +96,13 @@ function live(form) {
     if (!Object.keys(sent).length) return;
     try {
       const reply = await request(withEarlierTexts(sent));
+      // A refusal is final, and is shown. A server that fails or is busy is tried again, as after a lost connection.
       if (!reply.ok && reply.status < 500 && reply.status !== 429) {
         const refusal = new DOMParser().parseFromString(await reply.text(), "text/html");
         return tell(`Not saved. ${(refusal.querySelector("[role=alert]") ?? refusal.body).textContent}`, true);
       }
+      // `newer` has texts that another page has saved, and `changed` is there if the quiz itself has changed. `said` has
+      // each box's message, as a CSS class and its HTML.
       const { ".newer": newer = {}, ".changed": changed, ...said } = await reply.json();
       for (const [name, [look, words]] of Object.entries(said)) {
         if (name in newer) giveWay(name, newer[name]);
@@ -187,7 +193,7 @@ function live(form) {
   });
   // With no connection, stay on the page and say so.
   form.addEventListener("submit", async (event) => {
-    if (leaving) return;
+    if (leaving) return; // this is the submission that is made below, once the connection is known to work
     event.preventDefault();
     const givenWayBefore = timesGivenWay;
     try {
@@ -220,6 +226,7 @@ try {
 document.querySelectorAll("form[data-keep]").forEach(showKeptTooLong);
 document.querySelectorAll("form[data-live]").forEach(live);
 
+// Keyboard shortcuts, as in the queue of answers to review: a key works the control whose data-key names it.
 // A second key, pressed before the next item has come, must not decide this one again.
 let sent = false;
 addEventListener("submit", (event) => (sent = !event.defaultPrevented));
@@ -236,6 +243,7 @@ addEventListener("keydown", (event) => {
   else control.focus();
 });
 
+// Files may be dropped anywhere on the card of a file chooser.
 for (const chooser of document.querySelectorAll("[data-drop]")) {
   const card = chooser.closest(".card");
   card.ondragover = (event) => event.preventDefault();
@@ -245,6 +253,7 @@ for (const chooser of document.querySelectorAll("[data-drop]")) {
   };
 }
 
+// The page of a task that is still running reloads itself, to show the progress.
 const running = document.querySelector("[data-running]");
 if (running) setTimeout(() => location.reload(), 1500);
 

@@ -28,6 +28,7 @@ function entriesInside(inner, whole) {
 }
 
 // A view has `text()`, which returns what its controls say, and `show(text)`, which sets them.
+// One that may have a figure also has `tap(index)`, for a tap on that point, and `badge(index)`, the text shown on it.
 // Text that a view cannot follow for certain leaves its controls empty. The server says how it is read.
 const VIEWS = {
   one(element) {
@@ -134,10 +135,11 @@ function moveWordsToButtons(element) {
   element.classList.add("worded");
 }
 
+// Keep one view, in `element`, and the text `box` in step. `answer` is the element that holds both.
 function connectView(answer, box, element) {
   const view = VIEWS[element.dataset.view](element);
   const figure = answer.querySelector(".tappable"), badges = allIn(answer, ".tappable > span");
-  let isWriting = false;
+  let isWriting = false; // the view itself is changing the box, and so must not be set from it
 
   function describe() {
     badges.forEach((badge, index) => (badge.dataset.badge = view.badge(index)));
@@ -183,6 +185,7 @@ function typeInto(box, text, start = box.selectionStart, end = box.selectionEnd)
   document.execCommand(text ? "insertText" : "delete", false, text); // the one way that keeps the browser's undo
 }
 
+// Make the row of signs work that a phone shows beside its keypad of digits. Its "abc" key switches to the full keyboard.
 function connectKeys(answer, keys) {
   let target = answer.querySelector("input.typed");
   answer.addEventListener("focusin", (event) => {
@@ -207,6 +210,7 @@ function connectKeys(answer, keys) {
   });
 }
 
+// Indent the selected lines of a code box or, with `outwards`, take one indent away.
 function indent(box, outwards) {
   const { value, selectionStart, selectionEnd } = box;
   if (!outwards && selectionStart === selectionEnd) return typeInto(box, INDENT);
