@@ -22,7 +22,7 @@ import msgspec
 
 from problems.answers import AnswerType, exact
 from problems.drawing.model_solutions import arguments_of, model_source
-from problems.drawing.mutants import Mutant, changed_sources, fixed_parameters
+from problems.drawing.mutants import Mutant, changed_sources, fixed_parameters, ties_by_label
 from problems.drawing.variant import Recipe, Variant, draw, seed_of
 from problems.errors import InputError, Undefined
 from problems.questions import wire
@@ -32,7 +32,7 @@ from problems.questions.question import Part
 from problems.questions.stated import settings_of
 
 HIDDEN, FEWEST_HIDDEN = 12, 6  # the hidden calls that are wanted, and those that will do
-MOST_SEARCHED = 100  # further variants, for one on which a mutant fails
+MOST_SEARCHED = 300  # further variants, for one on which a mutant fails
 MOST_DRAWS = 400
 LEVELS = ("easy", "medium", "hard")
 GIVEN = "given."  # before a name in VARIED that is a given's, and not a setting's
@@ -171,7 +171,8 @@ def _failing_more_mutants(recipe: Recipe, chosen: list[Variant], others: Iterato
     for name, part in chosen[0].question.parts.items():
         model = _model(recipe, part)
         calls = [arguments_of(model, variant.given) for variant in chosen]
-        for mutant in (*fixed_parameters(model, calls), *changed_sources(model_source(model, name), name)):
+        source = model_source(model, name)
+        for mutant in (*fixed_parameters(model, calls), *changed_sources(source, name), *ties_by_label(model, source)):
             if not any(_fails(mutant, recipe, name, variant) for variant in chosen):
                 passing.append((name, mutant))
     telling = []

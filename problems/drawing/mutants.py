@@ -2,13 +2,14 @@
 
 Where a question asks for code, the student's function is called on hidden data, and compared with the model solution.
 Those data should fail a function that is nearly right, such as one with < for <=. So hidden.py tries each mutant, and
-adds data until it fails. A mutant is made by changing the model's syntax tree, or by fixing one of its arguments.
+adds data until it fails. A mutant is made by changing the model's syntax tree, or by changing its arguments.
 """
 
 import ast
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from inspect import signature
 from typing import Any, NamedTuple
 
 MOST_PASSES = 500  # of `while` loops in one call, since a mutant may never leave one
@@ -119,3 +120,17 @@ def fixed_parameters(model: Callable[..., Any], calls: Iterable[Mapping[str, Any
         yield Mutant(f"{name} is always {value!r}", partial(with_fixed, name, value))
         if value is not None:
             yield Mutant(f"{name} is {value!r} unless it is None", partial(with_fixed_unless_none, name, value))
+
+
+def ties_by_label(model: Callable[..., Any], source: str) -> Iterator[Mutant]:
+    """Yield a model that ranks labelled points, changed so that the smaller label wins a tie and not the earlier point.
+
+    That is what `sorted(zip(distances, y))` does. The model is given the points in the order of their labels.
+    """
+
+    def with_sorted_labels(points: Any, y: Any, **others: Any) -> Any:
+        order = y.argsort(kind="stable")
+        return model(points=points[order], y=y[order], **others)
+
+    if "argsort" in source and {"points", "y"} <= signature(model).parameters.keys():
+        yield Mutant("ties go by label", with_sorted_labels)

@@ -112,6 +112,11 @@ def knn_with_any(points, y, k, point):
     return np.bincount(y[np.argsort(np.linalg.norm(points - point, axis=1), kind="stable")[:k]] + 1).argmax() - 1
 
 
+def knn_by_sorted_pairs(points, y, k, point):
+    labels = [label for _, label in sorted(zip(((points - point) ** 2).sum(axis=1), y))[:k]]
+    return max(sorted(set(labels)), key=labels.count)
+
+
 def least_squares(points, y, intercept):
     X = np.c_[np.ones(len(y)), points] if intercept else points
     return np.linalg.solve(X.T @ X, X.T @ y)
@@ -133,6 +138,7 @@ def score(points, y, alpha, point, degree):
     ("kind", "ask", "right", "wrong"),
     [
         ("knn", "label", knn_with_any, knn_with_three),
+        ("knn", "label", knn_with_any, knn_by_sorted_pairs),
         ("least-squares", "weights", least_squares, lambda points, y, intercept: least_squares(points, y, False)),
         ("kernel", "matrix", kernel, partial(kernel, width=1)),
         ("kernel", "matrix", kernel, lambda degree, **rest: kernel(degree=degree and 2, **rest)),
