@@ -34,8 +34,8 @@ from problems.topics import TOPICS
 from templates.authored import in_dollars
 from templates.passage import Passage
 
-# These already mean something in a notebook, in an answer or in a table of marks.
-_TAKEN = ("quiz", "student_id", "checked", "x", "y", "z", "x1", "x2", "x3", "print", "student", "name", "total")
+# These already mean something in a notebook, in an answer, in the web app's form or in a table of marks.
+_TAKEN = ("quiz", "student_id", "checked", "x", "y", "z", "x1", "x2", "x3", "print", "student", "name", "total", "do")
 _ID = re.compile("[A-Za-z][A-Za-z0-9_]{0,29}")  # a name in Python, of up to 30 plain characters
 
 

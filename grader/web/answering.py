@@ -143,8 +143,17 @@ def _blanks_to_confirm(visit: StudentVisit, form: AnswerForm) -> list[str]:
     return blanks if len(blanks) < len(sheet.parts) and standing.access.may_type else []
 
 
+def _would_turn_late_unawares(visit: StudentVisit) -> bool:
+    """Return whether a save would put a penalty on work that was in time, from a page that gives no warning of it."""
+    standing = visit.standing
+    costs_marks = standing.access.is_late and standing.policy.late_penalty != "0"
+    return costs_marks and standing.counting is not None and visit.text("made.period") == "open"
+
+
 def _autosave(visit: StudentVisit, form: AnswerForm) -> Response:
     """Save some boxes for the page's script. Names that start with a dot tell it of what has changed elsewhere."""
+    if _would_turn_late_unawares(visit):
+        raise Changed("The due date has passed since you opened this page. Load it again to change your answers.")
     newer = visit.quiz.live.save(visit.student, form)
     with visit.quiz.live.reading() as cases:
         changed = has_changed_since(cases, visit.student, form)

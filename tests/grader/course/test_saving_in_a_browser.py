@@ -81,6 +81,21 @@ def test_an_answer_that_missed_the_due_date_is_shown_and_counts_only_with_an_ext
     assert saved(draft) == {"q1": "7777"} and tab.is_hidden("[data-kept]")
 
 
+def test_a_page_that_was_left_open_does_not_make_work_late(draft, device):
+    draft.add(OWN, entry=f'{ONLINE}; late_penalty = "50%"').issue()
+    tab = open_tab(device, draft)
+    tab.fill("#q1", "1")
+    tab.wait_for_selector("[data-status]:text-is('Saved')")
+    draft.clock.set("2031-01-20 09:00")
+    tab.fill("#q1", "2")
+    tab.wait_for_selector("[data-status]:has-text('The due date has passed since')")
+    assert saved(draft) == {"q1": "1"}
+    tab.reload()
+    tab.fill("#q1", "3")
+    tab.wait_for_selector("[data-status]:text-is('Saved')")
+    assert saved(draft) == {"q1": "3"}
+
+
 def test_nothing_is_handed_in_before_the_student_has_seen_that_another_page_changed_it(draft, device):
     draft.add(OWN, entry=ONLINE).issue()
     tab, ant = open_tab(device, draft), draft.student()

@@ -35,6 +35,7 @@ from tests.support import HEAD, QUIZ, quiz
         (quiz(r'kind = "assign"; intro = "$x$ and $\nu$"'), "single quotes"),
         (quiz(r'kind = "assign"; intro = "Recall $\mu$"'), "single quotes"),
         (quiz('kind = "assign"; id = "total"'), "reserved"),
+        (quiz('kind = "assign"; id = "do"'), "reserved"),
         (HEAD, "needs 1 to 100"),
         (HEAD + '[question]\nkind = "assign"', "two brackets"),
         ("::Q1:: Which is even? {=two ~one}", "looks like Moodle's GIFT format"),
