@@ -38,6 +38,11 @@ def _excuse(ledger: Ledger, students: list[str]) -> list[str]:
     return new
 
 
+def _is_marked_by_hand(ledger: Ledger, student: str) -> bool:
+    """Return whether staff have given a student any marks here. An extension or a comment is no sign of work."""
+    return any(decision.share is not None for decision in ledger.state.decisions.get(student, {}).values())
+
+
 def take_in_entered(ledger: Ledger, gradebook: Roster, column: int, directory: Directory) -> list[str]:
     """Add the gradebook's excusals, and send to review each grade that has no work behind it. Return any notice."""
     cells, cases = list(_cells(gradebook, column, directory)), ledger.cases()
@@ -50,7 +55,7 @@ def take_in_entered(ledger: Ledger, gradebook: Roster, column: int, directory: D
             student=student,
         )
         for student, cell in cells
-        if has_marks(cell) and not (cases.attempts(student) or ledger.state.decisions.get(student))
+        if has_marks(cell) and not (cases.attempts(student) or _is_marked_by_hand(ledger, student))
     ]
     # `received` leaves out those that an earlier run has recorded. Its last two arguments matter only for tables.
     arrivals = received(ledger.state, unseen_work, directory, cases.counting, intent=None, doubts=lambda rows, new: ())

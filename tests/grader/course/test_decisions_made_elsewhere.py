@@ -98,3 +98,18 @@ def test_a_table_of_marks_is_not_graded_as_answers(course):
     with pytest.raises(InputError, match="holds marks, not answers"):
         course.grade(course.table(("bee", {"q1": 1, "q2": "0.5", "Total": "1.5"}), ("cat", {"q1": 1, "Total": 1})))
     assert course.marks(course.table(("bee", course.right("bee") | {"Total": 2})))["bee"] == ("graded", "2")
+
+
+@pytest.mark.parametrize(
+    ("rows", "status"),
+    [
+        (["bee,extension,1 day,"], "review"),
+        (["bee,on-time,,"], "review"),
+        (["bee,excused,,"], "excused"),
+        (["bee,q1,1,", "bee,q2,1,"], "graded"),
+    ],
+)
+def test_only_marks_by_hand_account_for_a_grade_in_the_gradebook(course, rows, status):
+    course.override(*rows)
+    course.grade()
+    assert course.marks(gradebook=gradebook(course, bee="8"), all_in=True)["bee"][0] == status
