@@ -140,10 +140,11 @@ class Cases:
         """Return the make-up that an attempt was done on, or 0. With no make-up that stands, it is always 0."""
         return variant_of(self.variants, student, attempt).sitting if student in self.state.make_ups else 0
 
-    def work_in_sitting(self, student: str) -> list[Attempt]:
-        """Return the student's attempts that have answers: those on their make-up, if they have one."""
+    def work_in_sitting(self, student: str, sitting: int | None = None) -> list[Attempt]:
+        """Return the student's attempts that have answers. They are from one sitting, by default the last."""
+        sitting = self.variants.sitting(student) if sitting is None else sitting
         attempts = [attempt for attempt in self.attempts(student) if answered_parts(attempt)]
-        return [attempt for attempt in attempts if self._sitting_of(student, attempt) == self.variants.sitting(student)]
+        return [attempt for attempt in attempts if self._sitting_of(student, attempt) == sitting]
 
     def owes_make_up(self, student: str) -> bool:
         """Return whether a student has been given a make-up, and has handed in nothing on it."""
@@ -172,14 +173,17 @@ class Cases:
 
     def _answers_an_added_question(self, student: str, attempt: Attempt) -> bool:
         """Return whether an attempt answers a question that the quiz lacked when the student handed in on time."""
-        on_time = [other for other in self.work_in_sitting(student) if not self._unwaived(student, other).days]
+        same_sitting = self.work_in_sitting(student, self._sitting_of(student, attempt))
+        on_time = [other for other in same_sitting if not self._unwaived(student, other).days]
         asked_then = {name for other in on_time for name in data_of(self.variants, student, other)}
         added = (question for name, question in self.sheet.outline.items() if name not in asked_then)
         return bool(on_time) and any(part in answered_parts(attempt) for question in added for part in question.parts)
 
     def _doubted_if_unavoidable(self, student: str, attempt: Attempt, late: Lateness) -> Lateness:
         """Return the lateness, in doubt if it costs marks and the student may have had no way to be in time."""
-        due = self.dates(student).due if late.days and late.penalty(self.state.policy) else None
+        if not (late.days and late.penalty(self.state.policy)):
+            return late
+        due = dates_of(self.state, self.calendar, student, self._sitting_of(student, attempt)).due
         if due and self.students[student].was_absent_at(due):
             reason = "It is late, but the student joined the course after it was due."
         elif due and self._answers_an_added_question(student, attempt):

@@ -49,12 +49,10 @@ def make_ups_of(state: State, student: str) -> dict[int, MadeUp]:
 def _extension(state: State, student: str, sitting: int) -> str:
     """Return a student's extension for one sitting: a make-up, or 0 for the quiz as first issued."""
     latest = state.decisions.get(student, {}).get(EXTENSION)
-    # The extension in force counts for their present sitting only if it was given for that. Past sittings have their
-    # own.
-    if student not in state.make_ups or sitting == state.make_ups[student].sitting:
-        return latest.until if latest and latest.sitting == sitting else ""
-    extension = state.earlier_extensions.get((student, sitting), latest)
-    return extension.until if extension else ""
+    is_past = student in state.make_ups and sitting != state.make_ups[student].sitting
+    extension = state.earlier_extensions.get((student, sitting), latest) if is_past else latest
+    # An extension counts only for the sitting that it was given for.
+    return extension.until if extension and extension.sitting == sitting else ""
 
 
 def extension_length(state: State, student: str) -> timedelta:

@@ -10,7 +10,7 @@ attempts. An attempt was recorded after a reveal or a make-up if its `run` is hi
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from grader.grading.dates import dates_of, exam_started
+from grader.grading.dates import Dates, dates_of, exam_started
 from grader.grading.issued import as_shown, data_of, is_on_last_make_up, question_shown, variant_of
 from grader.matching.choosing import ACCEPT, answered_parts
 from grader.store.facts import Revealed
@@ -48,6 +48,10 @@ class Doubts:
             reason = f"The LMS has it as “{standing.text}”: it was never handed in."
             yield reason, f"{accept}, or give a fresh worksheet."
 
+    def _dates(self, student: str, attempt: Attempt) -> Dates:
+        """Return the dates of the sitting that an attempt was done on, which a later make-up does not move."""
+        return dates_of(self.state, self.calendar, student, variant_of(self.variants, student, attempt).sitting)
+
     def _about_make_ups(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> Iterator[str]:
         """Yield the doubts that arise because the student has, or once had, a make-up."""
         variants, state = self.variants, self.state
@@ -84,10 +88,14 @@ class Doubts:
         channels = {"files", "paper"} if attempt.origin.lms == "table" else {attempt.channel}
         if attempt.channel in ("files", "paper") and channels.isdisjoint(policy.taken):
             yield f"It came by {attempt.channel}, but this quiz is taken only by: {', '.join(policy.taken)}."
-        if policy.closes and attempt.channel == "files" and attempt.origin.time:
-            closes = dates_of(self.state, self.calendar, student).closes
-            if closes and self.calendar.instant(attempt.origin.time) > closes:
+        if (policy.closes or policy.time_limit) and attempt.channel == "files" and attempt.origin.time:
+            sent, dates = self.calendar.instant(attempt.origin.time), self._dates(student, attempt)
+            sitting = variant_of(self.variants, student, attempt).sitting
+            started = exam_started(self.state, self.calendar, student, sitting)
+            if dates.closes and sent > dates.closes:
                 yield "It came in after the quiz had closed."
+            elif started and dates.time_limit and sent > started + dates.time_limit:
+                yield "It came in after this student's time was up."
 
     def first_reveals(self) -> dict[str, Revealed]:
         """Return, by the digest of a question's data, when its verdict or solution was first revealed."""
@@ -104,9 +112,11 @@ class Doubts:
         reveals = self.first_reveals()
         for question, data in data_of(self.variants, student, attempt).items():
             reveal = reveals.get(data)
-            if reveal is None or not self._came_after(student, attempt, reveal):
+            if reveal is None or not self._came_after(student, attempt, reveal, all_attempts):
                 continue
-            sent_before = [other for other in all_attempts if not self._came_after(student, other, reveal)]
+            sent_before = [
+                other for other in all_attempts if not self._came_after(student, other, reveal, all_attempts)
+            ]
             if self._answers_anew(student, attempt, question, sent_before):
                 return True
         return False
@@ -130,28 +140,34 @@ class Doubts:
     def _could_use_their_total(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> bool:
         """Return whether the student has answered differently since their total was given out."""
         total = self.state.totals_given.get(student)
-        if total is None or not self._came_after(student, attempt, total):
+        if total is None or not self._came_after(student, attempt, total, all_attempts):
             return False
-        sent_before = (other for other in all_attempts if not self._came_after(student, other, total))
+        sent_before = (other for other in all_attempts if not self._came_after(student, other, total, all_attempts))
         return answered_parts(attempt) not in map(answered_parts, sent_before)
 
-    def _came_after(self, student: str, attempt: Attempt, reveal: Revealed) -> bool:
+    def _came_after(self, student: str, attempt: Attempt, reveal: Revealed, all_attempts: Sequence[Attempt]) -> bool:
         """Return whether an attempt was recorded after a reveal, and is not known to have been sent before it."""
-        sent = self._surely_sent_by(student, attempt)
-        return attempt.run > reveal.after and not (sent and sent < self.calendar.instant(reveal.time))
+        if attempt.run <= reveal.after:
+            return False
+        sent = self._surely_sent_by(student, attempt, all_attempts)
+        return not (sent and sent < self.calendar.instant(reveal.time))
 
-    def _surely_sent_by(self, student: str, attempt: Attempt) -> datetime | None:
+    def _surely_sent_by(self, student: str, attempt: Attempt, all_attempts: Sequence[Attempt]) -> datetime | None:
         """Return a time by which an attempt was surely sent: its own, or else the student's due date.
 
-        The due date holds if an LMS calls the attempt on time, and for paper, which is never late. Rows that staff
-        have keyed in are known to be from paper only if the quiz is taken in no other way.
+        The due date holds for paper, which is never late. Rows that staff have keyed in are known to be from paper
+        only if the quiz is taken in no other way. It also holds if an LMS calls the attempt on time, unless the
+        attempt follows another that came from that LMS after the due date: the LMS may have a later one, or none.
         """
         if attempt.origin.time:
             return self.calendar.instant(attempt.origin.time)
-        standing = self.state.standings.get(student)
-        on_time_in_moodle = attempt.origin.lms == "moodle" and standing is not None and standing.status == "on-time"
-        on_time_in_canvas = attempt.origin.lms == "canvas" and not attempt.origin.late
+        lms, standing = attempt.origin.lms, self.state.standings.get(student)
+        due = self._dates(student, attempt).due
         is_keyed_from_paper = attempt.channel == "paper" and self.state.policy.taken == ("paper",)
-        if on_time_in_moodle or on_time_in_canvas or attempt.origin.lms == SCAN or is_keyed_from_paper:
-            return dates_of(self.state, self.calendar, student).due
-        return None
+        if lms == SCAN or is_keyed_from_paper or due is None:
+            return due
+        on_time_in_moodle = lms == "moodle" and standing is not None and standing.status == "on-time"
+        on_time_in_canvas = lms == "canvas" and not attempt.origin.late
+        earlier = (other for other in all_attempts if other.origin.lms == lms and other.run < attempt.run)
+        is_sent_again = any(other.came and self.calendar.instant(other.came) > due for other in earlier)
+        return due if (on_time_in_moodle or on_time_in_canvas) and not is_sent_again else None

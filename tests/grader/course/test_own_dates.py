@@ -6,8 +6,8 @@ from grader import undo
 from grader.operations.live import LiveQuiz
 from grader.operations.undoing import can_be_undone
 from grader.store.facts import EXTENSION, Decision
-from tests.courses import OWN, SHARED, toml
-from tests.grader.course.test_sittings import AFTER_TERM, ONLINE, answer, make_up
+from tests.courses import DATES, OWN, SHARED, toml
+from tests.grader.course.test_sittings import AFTER_TERM, ONLINE, answer, make_up, start
 
 PENALTY = f'{ONLINE}; late_penalty = "10% a day"'
 
@@ -135,3 +135,49 @@ def test_a_row_that_was_written_before_a_make_up_is_for_the_earlier_sitting(draf
     assert draft.marks()["ant"] == ("graded", "1")
     draft.clock.set("2031-01-29 12:00")
     assert LiveQuiz(draft.week).access("ant").is_late
+
+
+def test_a_make_ups_extension_does_not_lift_the_penalty_of_the_first_sitting(draft):
+    draft.add(OWN, entry=PENALTY).issue()
+    draft.clock.set("2031-01-21 12:00")
+    answer(draft)
+    make_up(draft, "2031-01-28")
+    allow(draft, EXTENSION, "5 days")
+    draft.clock.set(AFTER_TERM)
+    assert draft.marks()["ant"] == ("graded", "4/5")
+
+
+@pytest.mark.parametrize(
+    ("handed_in", "due", "status"),
+    [("2031-01-22 10:00", "2031-01-28", "review"), ("2031-01-19 10:00", "2031-01-18", "graded")],
+)
+def test_work_on_the_first_sitting_is_held_to_its_own_close_after_a_make_up(draft, handed_in, due, status):
+    draft.add(OWN, entry=f"{DATES}; closes = 2031-01-20T23:59:00").issue()
+    draft.clock.set("2031-01-23 12:00")
+    draft.grade(draft.notebook("ant"), handed_in=handed_in)
+    make_up(draft, due)
+    draft.clock.set(AFTER_TERM)
+    assert draft.marks()["ant"] == (status, "1")
+
+
+@pytest.mark.parametrize("cause", ["joined the course", "question that was added"])
+def test_a_make_up_does_not_settle_a_penalty_that_the_student_could_not_avoid(draft, cause):
+    draft.add(OWN, entry=PENALTY).issue()
+    answer(draft)
+    draft.clock.set("2031-01-21 12:00")
+    draft.change("cat,", "dog,Sample Dog,B\ncat,", "roster.csv")
+    draft.edit('answer = "2*a"', f'answer = "2*a"\n[[question]]\n{toml(SHARED)}')
+    student = "dog" if cause == "joined the course" else "ant"
+    answer(draft, student)
+    make_up(draft, "2031-01-28", student)
+    draft.clock.set(AFTER_TERM)
+    assert draft.marks()[student][0] == "review"
+    assert cause in draft.reasons()
+
+
+@pytest.mark.parametrize(("handed_in", "status"), [("2031-01-15 12:50", "graded"), ("2031-01-15 17:00", "review")])
+def test_a_notebook_from_after_the_students_time_was_up_goes_to_review(draft, handed_in, status):
+    draft.add(OWN, entry=f'{DATES}; time_limit = "1 hour"').issue()
+    start(draft)
+    draft.clock.set("2031-01-21 12:00")
+    assert draft.marks(draft.notebook("ant"), handed_in=handed_in)["ant"] == (status, "1")

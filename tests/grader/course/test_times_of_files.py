@@ -124,3 +124,16 @@ def test_two_downloads_that_disagree_on_whether_a_file_is_late_go_to_review(draf
     draft.override("ant,checked,,")
     assert draft.marks(*zips[::order])["ant"] == FULL
     assert draft.marks(zips[0], handed_in="2031-01-20 09:00")["ant"][1] == "8/5"
+
+
+@pytest.mark.parametrize("entry", [f"{ANTS_FOLDER}/q.ipynb", "antsample_4101_88000{}_q.ipynb"])
+@pytest.mark.parametrize(("first_graded", "status"), [("2031-01-18 09:00", "graded"), ("2031-01-27 09:00", "review")])
+def test_an_lms_does_not_vouch_for_work_that_replaced_what_it_held_after_the_due_date(
+    course, entry, first_graded, status
+):
+    in_moodle = {"roster": worksheet(course, "-")} if ANTS_FOLDER in entry else {}
+    course.clock.set(first_graded)
+    course.grade(download(course, "first.zip", entry.format(1), q1="1"), **in_moodle)
+    course.clock.set("2031-01-28 09:00")
+    course.grade(feedback=True)
+    assert course.marks(download(course, "second.zip", entry.format(2)), **in_moodle)["ant"] == (status, "2")
