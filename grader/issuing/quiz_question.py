@@ -42,8 +42,9 @@ class VariantOrder(NamedTuple):
 class QuizQuestion:
     """A question as the quiz file states it: the recipe for its variants, and where their words come from.
 
-    The words are a built-in kind's template, an own kind's `script`, or the entry's texts (`authored`). An own kind
-    is one that the instructor wrote in Python.
+    The words are a built-in kind's template, an own kind's `script`, or `authored`. An own kind is one that the
+    instructor wrote in Python. `authored` is set for the kinds formula, choice and written, whose words and answers are
+    all in the quiz file. For any other kind, `text` may replace the prompt alone.
     """
 
     recipe: Recipe
@@ -57,11 +58,18 @@ class QuizQuestion:
 
     @cached_property
     def _class_recipe(self) -> Recipe:
-        """Return the recipe with one precision for the whole class. That takes a sample, so it is done once."""
+        """Return the recipe in which each part asks the whole class for the same number of decimal places.
+
+        That takes a sample of variants, so it is done once. `recipe.decimals` stays the quiz's own setting.
+        """
         return self.authored.vetted(self.recipe) if self.authored else with_class_precision(self.recipe)
 
     def _with_code(self, seed: int) -> tuple[Variant, dict[str, Part]]:
-        """Return the variant that is printed as the example, and the parts that ask for code in its place."""
+        """Return an ordinary variant, and the parts that ask for a function in place of its typed answers.
+
+        With `tested`, the instructor's own tests mark the function. Otherwise it is a built-in kind with form = "code":
+        the variant is printed as an example of a call, and the function is marked on hidden data.
+        """
         if not self.tested:
             return in_code_form(self.recipe, seed, self.stated)
         variant = draw(self.recipe, seed)
@@ -69,7 +77,7 @@ class QuizQuestion:
         return variant, {name: Part(part.ask, part.marks, part.type, "code", code=self.tested)}
 
     def coded(self, seed: int) -> Wording:
-        """Return a question whose answer is code. It is worded as its example, and is the same for the whole class."""
+        """Return a question whose answer is code. The class shares one seed for it, so it is drawn only once."""
         if seed not in self._coded:
             with blamed_on(self.recipe.kind.name, self.script):
                 example, parts = self._with_code(seed)
@@ -122,12 +130,14 @@ class QuizQuestion:
         """Return the author's words for a kind. With one part they are the whole prompt, and otherwise its opening."""
         if not self.text:
             return {}
+        # `own_situation` is the kind's usual one. A kind is `tabular` if its givens may be printed as a plain list.
         situation = usual.own_situation() if variant.question.figure else without_figures(usual.own_situation())
         blocks = reworded(self.text, asdict(variant.given), situation, self.recipe.kind.tabular)
         first, *others = self.recipe.settings.asks
         if others:
             return {"situation": blocks}
-        # The last paragraph is the ask, unless it is a table, a figure or a list.
+        # The last paragraph is the ask, unless it is a table, a figure or a list. Then a space stands for the
+        # ask, so that the kind's usual one is not printed.
         ends_in_prose = blocks and isinstance(blocks[-1], str) and blocks[-1][0] != "-"
         asking: Passage = [blocks.pop()] if ends_in_prose else [" "]
         return {"situation": blocks, f"ask {first}": asking}

@@ -7,6 +7,16 @@ An attempt is one hand-in: a file, a row of a table, or what was typed on the we
 attempt that is taken to be this student's. An attempt's `run` numbers the run of `grade` that brought it in, and its
 `origin` has what the LMS said of it. `Chooser.choose` is the way in: `_best` picks the attempt, and `_against` then
 says of each of the others whether a person should look at it.
+
+Three fields say how an attempt came:
+
+- `channel` is the route that a quiz may allow, such as "files" or "paper". It is "saved" for answers that were left on
+  the web page, and handed in for the student when their time ended.
+- `origin.lms` is who delivered it: an LMS by name, WEB for our own web app, SCAN, "table" for a row of a spreadsheet
+  (such as an online form's responses), or "" for a loose file, as from an e-mail.
+- `file` ends in TYPED if the answers were typed on the web page, and were not in an uploaded notebook.
+
+An `attachment` is a file that was never meant as a notebook, such as a photo of some working.
 """
 
 import re
@@ -25,8 +35,9 @@ from grader.store.clock import Calendar
 from grader.store.origins import SCAN, TYPED, WEB
 from grader.store.results import Attempt, Concern, Counting
 
+# A row of overrides.csv is about the work as it was when the row was first read. Editing it makes it a new decision.
 ACCEPT = 'If the marks can stand, add "{student},checked" to overrides.csv, or change the comment of that row'
-# The 2 of "quiz (2).ipynb" or "quiz-2.ipynb".
+# The 2 of "quiz (2).ipynb" or "quiz-2.ipynb". kmquiz itself may have added " #3" to a name that was taken.
 _COPY = re.compile(r"(?: ?\(([0-9]{1,4})\)|-([0-9]{1,2}))(?:\.[A-Za-z]+)*(?: #[0-9]+)?$")
 
 
@@ -66,7 +77,7 @@ def _two_senders(one: Attempt, other: Attempt) -> bool:
 def _carries_on(earlier: Attempt, later: Attempt) -> bool:
     """Return whether the student had the earlier answers before them, so that a blank is meant to erase one.
 
-    The web page and a notebook each keep their own answers, but do not show each other's. A form starts empty.
+    The web page and a notebook each keep their own answers, but do not show each other's. A table's row starts empty.
     """
     has_a_row = "table" in (earlier.origin.lms, later.origin.lms)
     # An attempt that was typed on the web page has a file's name that ends in TYPED.
@@ -100,14 +111,15 @@ class Chooser:
         With no times, the order in which they were graded tells, but only between downloads of one LMS or for a file
         that a TA adds by hand. A download may hold work that is older than anything else that has come.
         """
+        # Within one run only times are sure. Canvas numbers the files of a single hand-in one after another too.
         if self._by_time(one, other) or one.run == other.run:
             return self._by_time(one, other) < 0
         if order := self._by_record(one, other):
             return order < 0
         if one.run > other.run:
             return False
-        # Here `one` was graded in an earlier run. `came` is when kmquiz recorded it, and `zipped` a file's date in its
-        # zip.
+        # Here `one` was graded in an earlier run. `came` is when kmquiz recorded it. Older records lack that, and then
+        # the order of the runs stands. `zipped` is a file's date in its zip.
         if other.origin.time:
             return not one.came or self.calendar.instant(one.came) <= self.calendar.instant(other.origin.time)
         by_one_route = one.origin.lms != WEB and other.origin.lms in ("", one.origin.lms)
@@ -162,17 +174,15 @@ class Chooser:
     def _gives_way(self, other: Attempt, best: Claim) -> bool:
         """Return whether the rules leave no doubt that the best attempt counts in place of this other one.
 
-        A claim is `assigned` if a TA chose it. The channel "saved" is work that was left on the web page, and handed in
-        for the student when their time ended.
+        A claim is `assigned` if a TA chose it.
         """
         chosen = best.attempt
         if "paper" in (other.channel, chosen.channel):  # a person always chooses between paper and other work
             return False
         # Saved answers give way to a file that answers all their parts, unless they are known to be newer.
         if other.channel == "saved" and not chosen.file.endswith(TYPED):
-            return answered_parts(other).keys() <= answered_parts(chosen).keys() and not self._is_surely_before(
-                chosen, other
-            )
+            is_covered = answered_parts(other).keys() <= answered_parts(chosen).keys()
+            return is_covered and not self._is_surely_before(chosen, other)
         # In these cases the order does not matter, but an attempt that could not be read might have been the one to
         # count.
         if not best.assigned and (self.counting == "best" or (self.counting == "first" and other.channel == "saved")):
@@ -218,7 +228,10 @@ class Chooser:
         return f"This file is marked. {other.file} {since}, {why}.", ""
 
     def _with_way_back(self, chosen: Attempt, attempts: list[Attempt]) -> Attempt:
-        """Return a copy sent by e-mail with the lateness, and the way back for feedback, of what an LMS had."""
+        """Return a loose file with the origin of the student's upload to an LMS, if there was one.
+
+        A student may e-mail a copy of a damaged upload. It is as late as the upload, and its feedback goes to the LMS.
+        """
         through_lms = [Claim(attempt) for attempt in attempts if attempt.origin.lms not in ("", "table", SCAN, WEB)]
         if chosen.origin.lms or not through_lms:
             return chosen
@@ -234,6 +247,7 @@ class Chooser:
             remedy = "Ask for the notebook again and grade it, or give each part's marks in overrides.csv."
             concern = Concern(f"Not marked: {fault}.", remedy, chosen.file)
             return Chosen(None, (concern,), unread=None if self._is_foreign(chosen) else chosen)
+        # The claim's doubt is about whose the attempt is. The attempt's own was raised when it came in.
         if len(claims) == 1 and not (best.doubt or chosen.doubt):
             return Chosen(chosen)
         verdicts = [self._against(claim.attempt, best) for claim in claims if claim is not best]
