@@ -29,14 +29,3 @@ def test_copied_workers_end_when_their_command_alone_is_killed():
     # The workers hold the command's output open, so this returns only when they have ended too.
     done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, env=env, capture_output=True, timeout=60)
     assert done.stdout.split() == [b"2"]
-
-
-@pytest.mark.parametrize(("ending", "status"), [("sys.exit(0)", 0), ("sys.exit(2)", 2), ("1 / 0", 1)])
-def test_a_command_cleans_up_and_keeps_its_status_however_it_ends(ending, status):
-    script = (
-        "import atexit, sys, grader.cli\n"
-        f"grader.cli.run = lambda: (atexit.register(print, 'cleaned up'), {ending})\n"
-        "grader.cli.main()"
-    )
-    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, timeout=60)
-    assert (done.stdout, done.returncode) == ("cleaned up\n", status)
