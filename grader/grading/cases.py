@@ -85,7 +85,7 @@ class Cases:
 
     @cached_property
     def repeats(self) -> Repeats:
-        return Repeats(self.variants)
+        return Repeats(self.variants, lambda other, student: Cases(other, other.state).owes_make_up(student))
 
     @property
     def _chooser(self) -> Chooser:

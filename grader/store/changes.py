@@ -94,6 +94,12 @@ def read_changes(database: Database, quiz: str, after: int = 0) -> list[Change]:
         raise InputError(f"{database.path} is damaged ({error}). Restore it from a backup.") from None
 
 
+def last_change(database: Database, quiz: str) -> int:
+    """Return the number of the last change that anyone made to a quiz, or 0 if there is none."""
+    number: int = database.rows("SELECT coalesce(max(number), 0) FROM changes WHERE quiz = ?", quiz)[0][0]
+    return number
+
+
 def last_staff_change(database: Database, quiz: str) -> int:
     """Return the number of the last change that the staff made to a quiz or took back, or 0 if there is none."""
     query = "SELECT coalesce(max(number), 0) FROM changes WHERE quiz = ? AND (undoable OR undoes)"

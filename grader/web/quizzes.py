@@ -196,6 +196,9 @@ class ServedQuiz:
         if not (graded := self.graded()):
             return False
         with self.live.reading():
+            # Variants are drawn on first use. Until there is one, even the questions that everyone shares are unknown.
+            if not graded.variants.holders:
+                graded.variants.draw_for(list(graded.variants.students)[:1])
             graded.read_traces()
         return not graded.traces.keys().isdisjoint(traces)
 

@@ -3,6 +3,8 @@
 import json
 from urllib.parse import urlencode
 
+import pytest
+
 from grader.operations.live import LiveQuiz
 from tests.courses import OWN, SHARED
 from tests.grader.course.test_sittings import ONLINE, answer, make_up
@@ -63,4 +65,24 @@ def test_a_make_up_that_closes_before_the_quiz_opens_cannot_be_tried_again(draft
     draft.clock.set("2031-01-08 12:00")
     make_up(draft, "2031-01-10")
     draft.clock.set("2031-01-11 12:00")
+    assert draft.student().get("/practice/next?retry=week1").status == 403
+
+
+@pytest.mark.parametrize(("now", "due"), [(AFTER_THE_CLOSE, ""), ("2031-01-08 12:00", "2031-01-10")])
+def test_a_practice_quiz_waits_for_a_make_up_that_is_undated_or_early(draft, now, due):
+    draft.add(OWN, SHARED, entry=ONLINE).add(SHARED, name="same", entry="", head='mode = "practice"').issue()
+    draft.clock.set(now)
+    make_up(draft, due)
+    same = draft.student(quiz="same")
+    assert same.get(same.home).status == 403
+    answer(draft)
+    if due:
+        draft.clock.set("2031-01-11 12:00")
+    assert same.get(same.home).status == 200
+
+
+def test_a_question_is_not_set_again_while_a_quiz_that_nobody_has_opened_asks_it(draft):
+    next_week = 'opens = 2031-01-20T09:00:00; due = 2031-01-26T23:59:00; taken = "online"'
+    draft.add(SHARED, entry=ONLINE).add(SHARED, name="week2", entry=next_week).issue()
+    draft.clock.set(AFTER_THE_CLOSE)
     assert draft.student().get("/practice/next?retry=week1").status == 403
