@@ -146,8 +146,11 @@ def enrol(people: Sequence[Person], known: Mapping[str, Member], stays: Callable
         member = students.get(student) or Member(student, active=False)
         students[student] = _with_details(member.returning(now), person)
     students |= {student: students[student].leaving(now) for student in dropped}
+    kept = [student for student in absent if students[student].active]
+    if people:  # a course that has given up its roster for an LMS says nothing of who has left
+        students |= {student: students[student].kept_for_their_work(now) for student in kept}
     stems: dict[str, str] = {}
     for student in students:
         if (other := stems.setdefault(caseless(file_stem(student)), student)) != student:
             raise InputError(f'the ids "{other}" and "{student}" would name the same file. Change one.')
-    return Enrolment(students, added, [student for student in absent if students[student].active], dropped)
+    return Enrolment(students, added, kept, dropped)

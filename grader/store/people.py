@@ -29,7 +29,7 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     joined: str = ""  # when, if that was after the course was first issued
     from_lms: bool = False  # they joined by following a link in the LMS, so the course file does not list them
     left: str = ""  # when they last left the course, if that is known
-    away: tuple[tuple[str, str], ...] = ()  # each time that they left, with when they came back
+    away: tuple[tuple[str, str], ...] = ()  # each time that they left, with when they came back, or "" if not yet
 
     @property
     def is_staff(self) -> bool:
@@ -43,19 +43,28 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         """Return this person as having left the course at this time."""
         return replace(self, active=False, left=time) if self.active else self
 
+    def kept_for_their_work(self, time: str) -> "Member":
+        """Return this student as off the roster from this time on. They keep their link and their marks."""
+        is_away = any(not back for _, back in self.away)
+        return self if is_away or not time else replace(self, away=(*self.away, (time, "")))
+
     def returning(self, time: str) -> "Member":
         """Return this person as back in the course. If it is not known when they left, they count as newly joined."""
+        away = tuple((left, back or time) for left, back in self.away)
         if self.active:
-            return self
+            return replace(self, away=away)
         if not (self.left and time):
-            return replace(self, active=True, joined=time)
-        return replace(self, active=True, away=(*self.away, (self.left, time)))
+            return replace(self, active=True, joined=time, away=away)
+        return replace(self, active=True, away=(*away, (self.left, time)))
 
     def was_absent_at(self, moment: datetime) -> bool:
-        """Return whether, at this moment, they had not joined the course yet or had left it for a while."""
+        """Return whether, at this moment, they had not joined the course yet or had left it."""
         if self.joined and moment < datetime.fromisoformat(self.joined):
             return True
-        return any(datetime.fromisoformat(left) < moment < datetime.fromisoformat(back) for left, back in self.away)
+        return any(
+            datetime.fromisoformat(left) < moment and (not back or moment < datetime.fromisoformat(back))
+            for left, back in self.away
+        )
 
     def looks_after(self, student: "Member") -> bool:
         """Return whether this member of staff may review the student's work and give them extensions."""
