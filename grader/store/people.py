@@ -58,13 +58,14 @@ class Member(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return replace(self, active=True, away=(*away, (self.left, time)))
 
     def was_absent_at(self, moment: datetime) -> bool:
-        """Return whether, at this moment, they had not joined the course yet or had left it."""
+        """Return whether, at this moment, they had not joined the course yet or had left it for a while.
+
+        An absence counts only once they are back, or a student who dropped out after one good quiz would get an A.
+        """
         if self.joined and moment < datetime.fromisoformat(self.joined):
             return True
-        return any(
-            datetime.fromisoformat(left) < moment and (not back or moment < datetime.fromisoformat(back))
-            for left, back in self.away
-        )
+        absences = (map(datetime.fromisoformat, times) for times in self.away if all(times))
+        return any(left < moment < back for left, back in absences)
 
     def looks_after(self, student: "Member") -> bool:
         """Return whether this member of staff may review the student's work and give them extensions."""
