@@ -24,6 +24,7 @@ from grader.grading.doubts import Doubts
 from grader.grading.issued import Issued, data_of, issued_to, origins_by_part, variant_of
 from grader.grading.lateness import IN_TIME, Lateness, is_earlier_copy, lateness
 from grader.grading.marks import CONFIRM, Case, may_beat, result_from, work_of
+from grader.grading.misfiled import right_for_earlier_data
 from grader.grading.repeats import Repeats
 from grader.grading.rubrics import Tick, rubric_in_use, stated_rubric, still_stand
 from grader.matching.choosing import ACCEPT, Chooser, Chosen, answered_parts
@@ -270,8 +271,17 @@ class Cases:
         return replace(chosen, concerns=(*chosen.concerns, *concerns))
 
     def of(self, student: str, weigh: bool = True) -> Case:
-        """Return a student's case. Without `weigh` it is quicker, but has the latest attempt in place of the best."""
-        return self._case(student, self._chosen(student, weigh) if student in self.sorted.claims else _NOTHING)
+        """Return a student's case.
+
+        Without `weigh` it is quicker, since nothing is marked: it has the latest attempt in place of the best, and no
+        doubt about which data the answers are for.
+        """
+        case = self._case(student, self._chosen(student, weigh) if student in self.sorted.claims else _NOTHING)
+        if not (weigh and case.attempt and (parts := right_for_earlier_data(self.variants, student, case.attempt))):
+            return case
+        reason = f"It is right for this student's data from before the quiz was edited, in {', '.join(parts)}."
+        remedy = f'Give any marks that it has earned there, and add "{student},{CHECKED}" to overrides.csv.'
+        return replace(case, concerns=(*case.concerns, Concern(reason, remedy, case.attempt.file)))
 
     def _case(self, student: str, chosen: Chosen) -> Case:
         """Return a student's case, for this choice among their attempts."""

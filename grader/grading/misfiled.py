@@ -1,7 +1,8 @@
 """Find the rows of a table whose answers are right for someone else's data, for the next column, or for another quiz.
 
 Whoever keys in a table of paper answers can slip by a row or a column, and the student would get 0 for it. So such a
-row goes to a person, unless chance explains the match. No mark is changed.
+row goes to a person, unless chance explains the match. No mark is changed. `right_for_earlier_data` does the same for
+work that is handed in online.
 
 `misfiled` is the way in. Each student has their own data, and so their own key (the right answers). If three of a row's
 wrong answers are just the key of the student in the next row, that is no accident; one such "yes" could well be. A
@@ -25,6 +26,7 @@ from grader.scans.archive import masters_printed
 from grader.store.answers import Answer
 from grader.store.key import Questions, parts_of, questions_of
 from grader.store.likeness import likeness
+from grader.store.origins import WEB
 from grader.store.results import Attempt
 from grader.store.variants import Variants
 
@@ -137,6 +139,27 @@ def _doubt(row: _MarkedRow, neighbours: Sequence[str], masters: Mapping[str, str
         return ""
     on_another_sheet = row.for_own_other_variant() or row.for_another_master(masters)
     return on_another_sheet or row.for_someone_else(neighbours) or row.for_the_next_column()
+
+
+def right_for_earlier_data(variants: Variants, student: str, attempt: Attempt) -> list[str]:
+    """Return the parts whose answers are right only for data that the student had before an edit of the quiz.
+
+    A student may work from a notebook or a printout, and type the answers into a page that has other data by then.
+    """
+    if attempt.origin.lms != WEB or len(variants.rows(student)) == 1:
+        return []
+    own, right_earlier = variant_of(variants, student, attempt), set[str]()
+    for variant in variants.by_code(student).values():
+        if variant.sitting == own.sitting and variant.code != own.code:
+            earlier = issued_to(variants, student, replace(attempt, variant=variant.code, variants={}))
+            right_earlier |= _right_parts(questions_of(earlier.questions), attempt.answers, earlier.decimals)
+    if not right_earlier:
+        return []
+    issued = issued_to(variants, student, attempt)
+    questions = questions_of(issued.questions)
+    lost = right_earlier - _right_parts(questions, attempt.answers, issued.decimals)
+    # A wrong letter or a wrong "yes" often fits other data by luck.
+    return [name for name, part in parts_of(questions).items() if name in lost and part.asked.least_chance <= BY_CHANCE]
 
 
 def with_their_sheets(variants: Variants, attempts: Sequence[Attempt]) -> list[Attempt]:
