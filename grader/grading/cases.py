@@ -11,7 +11,7 @@ work counts as on time.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import zip_longest
 
 from msgspec.structs import replace
@@ -54,7 +54,8 @@ def _as_issued(case: Case, issued: Issued) -> Case:
 
 def judged_together(batch: Sequence[tuple[Case, Issued]]) -> Iterator[tuple[Result, Questions]]:
     """Yield the result of each case, and the questions that it was marked against."""
-    cases = [(_as_issued(case, issued), questions_of(issued.questions), issued.decimals) for case, issued in batch]
+    decoded = cache(questions_of)  # students have the same questions in a version, and where all ask for code
+    cases = [(_as_issued(case, issued), decoded(issued.questions), issued.decimals) for case, issued in batch]
     all_marks = marked_together([work_of(*with_key) for with_key in cases])
     for (given, issued), (case, questions, decimals), by_key in zip(batch, cases, all_marks):
         # A result names its variant only if the work was on other questions than the student's present ones.

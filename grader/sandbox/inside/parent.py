@@ -27,6 +27,16 @@ from grader.sandbox.inside.guest import Guest
 from grader.sandbox.inside.proof import broken_guards
 from grader.sandbox.inside.replies import READY
 
+# The commonest uses of NumPy. It chooses each operation's loop on first use, once for each pair of types.
+REHEARSED = """import numpy as np
+def f(x, y):
+    found = [x @ y, x.T @ x, np.linalg.norm(x, axis=0), np.linalg.solve(x, y), np.zeros(2), np.full(2, np.nan)]
+    for a in (x, y):
+        found += [np.sqrt(a), np.exp(a), np.log(a), np.abs(a), np.isnan(a), np.unique(a), np.argsort(a), a[y == 1]]
+        found += [a.sum(axis=0), a.mean(axis=0), a.min(axis=0), a.max(), a.argmin(axis=0), a[:, None], a[y - 1]]
+        for b in (x, y, 2):
+            found += [a + b, a - b, a * b, a / b, a**b, np.where(a < b, a, b), np.array_equal(a, b)]
+    return found[0]"""
 NEVER = 10**9  # a time long past. A folder keeps it until a file is made there
 
 
@@ -109,11 +119,10 @@ def _prove(children: Children, all_scratch: Path) -> str:
 
 def _rehearse() -> None:
     """Serve some code of our own, so that Python has filled its caches and no child need do so."""
-    cell = "import numpy as np\ndef f(x):\n    return np.unique(x).mean() + x @ x"
-    calls = [{"x": {"array": ["f", [2], [1.0, 2.0]]}}] * 5  # x is the array [1.0, 2.0], as wire.py packs it
+    givens = {"x": {"array": ["f", [2, 2], [1.0, 2.0, 3.0, 5.0]]}, "y": {"array": ["i", [2], [1, 2]]}}
     guest = Guest()
-    for _ in range(10):
-        list(guest.load_and_apply(((1, cell),), "f", calls))
+    for _ in range(8):
+        list(guest.load_and_apply(((1, REHEARSED),), "f", [givens] * 2))
 
 
 def _prepare(groups: list[str], package_folders: list[str], all_scratch: Path) -> Children:
